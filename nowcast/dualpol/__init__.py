@@ -1,0 +1,1 @@
+"""Causal nowcast, extremes, rain and counterfactuals."""

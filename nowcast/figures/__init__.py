@@ -1,0 +1,1 @@
+"""Charts, maps, animations and the loop's encoding."""

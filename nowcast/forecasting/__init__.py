@@ -1,0 +1,1 @@
+"""The model registry, cards, and fitting a case to a model."""

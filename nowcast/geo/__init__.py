@@ -1,0 +1,1 @@
+"""Grids, projections, regridding and map outlines."""

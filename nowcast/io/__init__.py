@@ -1,0 +1,1 @@
+"""Readers that return a case, writers, and open archives."""

@@ -1,0 +1,1 @@
+"""The embedded cases: seeded simulations, labelled as such."""

@@ -1,0 +1,1 @@
+"""Squall-line geometry, classifier and tracks."""

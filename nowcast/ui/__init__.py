@@ -1,0 +1,1 @@
+"""The player component, page state and shared controls."""

@@ -1,0 +1,1 @@
+"""Whole jobs: verify, watch, drill, review."""
