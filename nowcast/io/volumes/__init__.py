@@ -1,0 +1,1 @@
+"""Polar radar volumes: decoding, screening and gridding."""

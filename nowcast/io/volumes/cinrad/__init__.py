@@ -1,0 +1,1 @@
+"""Decoders of China's weather radar formats."""

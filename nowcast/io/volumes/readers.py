@@ -1,0 +1,5 @@
+"""The readers of polar volumes."""
+
+from nowcast.io.reader import Reader
+
+READERS: tuple[Reader, ...] = ()
