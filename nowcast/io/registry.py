@@ -1,0 +1,29 @@
+"""The formats that can be read. A new one is a module with a `READER` and a line here."""
+
+from collections.abc import Iterator
+from importlib import import_module
+from pathlib import Path
+
+from nowcast.errors import InputError
+from nowcast.io.reader import Reader
+from nowcast.io.scans import DAMAGED
+from nowcast.io.unpacking import read_head
+
+# Asked in this order, and imported only when reached, so a plain case file needs no radar library.
+_MODULES = ("nowcast.io.cf",)
+
+
+def readers() -> Iterator[Reader]:
+    for module in map(import_module, _MODULES):
+        yield from module.READERS
+
+
+def reader_for(path: Path) -> Reader:
+    head, damaged = read_head(path), False
+    for reader in readers():
+        try:
+            if reader.recognises(path, head):
+                return reader
+        except Exception:  # a container that starts well, but that its library can't open
+            damaged = True
+    raise InputError(DAMAGED if damaged else "It is not in a radar or satellite format known here.")
