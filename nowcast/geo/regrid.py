@@ -1,5 +1,6 @@
 """From a file's own axes to a case's grid of square pixels in metres, cropped to a region."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -80,6 +81,15 @@ def check_shape(shape: tuple[int, ...]) -> None:
             f"A grid of {shape[0]} x {shape[1]} pixels is over the limit of "
             f"{MAX_PIXELS // 10**6} million; choose a smaller region or larger pixels."
         )
+
+
+def edge_axes(edges: Sequence[float], shape: tuple[int, int], crs: pyproj.CRS | None) -> Axes:
+    """The axes of a raster, first row on top, from its outer (left, bottom, right, top)."""
+    check_shape(shape)
+    in_metres = crs is not None and crs.axis_info[0].unit_name == "metre"
+    left, bottom, right, top = np.round(edges, 2 if in_metres else 7)
+    y, x = ((np.arange(size) + 0.5) / size for size in shape)
+    return Axes(left + x * (right - left), top - y * (top - bottom), crs)
 
 
 def _index_along(axis: np.ndarray, values: np.ndarray) -> np.ndarray:

@@ -21,10 +21,9 @@ from nowcast.geo.grid import Grid
 from nowcast.geo.regrid import Axes, Window, check_shape, crop
 from nowcast.io import cf_axes, netcdf
 from nowcast.io.reader import Reader, ReadOptions, Skip
-from nowcast.io.scans import Fields, Scan, join_scans, list_scans, stays_lazy
+from nowcast.io.scans import MAX_SCANS, Fields, Scan, join_scans, list_scans, stays_lazy
 from nowcast.io.units import MissingOptions, Quantity, is_depth, quantity
 
-_MAX_SCANS = 500_000
 # Words in a variable's name or standard name, the most wanted first.
 _WANTED = (
     ("dbzh",),
@@ -38,22 +37,18 @@ _SYNONYMS = {
     "KDP": ("kdp", "specific_differential_phase", "specific_differential_phase_hv"),
     "RHOHV": ("rhohv", "cross_correlation_ratio", "cross_correlation_ratio_hv"),
 }
-_NOT_GRIDS = {"sweep_number", "sweep_group_name", "Rad", "goes_imager_projection"}
+# Variables that mark a NetCDF file as another reader's.
+_FOREIGN = ("sweep_number", "sweep_group_name", "goes_imager_projection", "image_pixel_values")
 _NOT_ECHO = ("differential", "quality", "flag", "error", "prob", "mask", "count", "type")
 
 
 def _recognises(path: Path, head: bytes) -> bool:
     if path.is_dir():
         return True
-    if not netcdf.is_netcdf(head):
-        return False
-    import netCDF4
-
-    with netcdf.LOCK, netCDF4.Dataset(path) as file:
-        gridded = any(variable.ndim >= 2 for variable in file.variables.values())
-        foreign = any(name.startswith("NOMChannel") for name in file.variables)
-        polar = {"range", "azimuth"} <= file.variables.keys()
-        return gridded and not (foreign or polar or _NOT_GRIDS & file.variables.keys())
+    ranks = netcdf.variable_ranks(path, head)
+    foreign = any(name.startswith((*_FOREIGN, "NOMChannel")) for name in ranks)
+    polar = {"range", "azimuth"} <= ranks.keys()
+    return max(ranks.values(), default=0) >= 2 and not (foreign or polar)
 
 
 def _read(paths: Sequence[Path], options: ReadOptions, skip: Skip) -> xr.Dataset:
@@ -65,12 +60,11 @@ def _read(paths: Sequence[Path], options: ReadOptions, skip: Skip) -> xr.Dataset
 
 def _open(path: Path) -> tuple[xr.Dataset, xr.DataArray]:
     dataset = netcdf.open_dataset(path)
-    if int(dataset.attrs.get(netcdf.VERSION_ATTRIBUTE, 0)) > netcdf.FORMAT_VERSION:
-        raise InputError("It was written by a later Nowcast Desk; upgrade to open it.")
+    netcdf.check_version(dataset.attrs)
     field = _main_field(dataset)
     check_shape(field.shape[-2:])
-    if max(field.shape[:-2], default=1) > _MAX_SCANS:
-        raise InputError(f"It holds over {_MAX_SCANS:,} scans; cut it to the event.")
+    if max(field.shape[:-2], default=1) > MAX_SCANS:
+        raise InputError(f"It holds over {MAX_SCANS:,} scans; cut it to the event.")
     return dataset, field
 
 

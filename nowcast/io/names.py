@@ -7,7 +7,8 @@ from pathlib import Path
 import numpy as np
 
 _STAMP = re.compile(
-    r"(?<!\d)((?:19|20)\d\d)[-_.]?(\d\d)[-_.]?(\d\d)[-_T. ]?(\d\d)[-_:.]?(\d\d)(?:[-_:.]?(\d\d))?(?!\d)"
+    r"(?<!\d)((?:19|20)\d\d)[-_.]?(\d\d)[-_.]?(\d\d)"
+    r"[-_T. ]?(\d\d)[-_:.]?(\d\d)(?:[-_:.]?(\d\d))?(?!\d)"
 )
 
 

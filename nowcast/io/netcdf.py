@@ -2,12 +2,16 @@
 
 import threading
 import warnings
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+import h5py
 import xarray as xr
 
-HDF5_MAGIC = b"\x89HDF\r\n\x1a\n"
+from nowcast.errors import InputError
+from nowcast.io import hdf5
+
 FORMAT_VERSION = 1
 VERSION_ATTRIBUTE = "nowcast_format_version"
 
@@ -15,8 +19,25 @@ VERSION_ATTRIBUTE = "nowcast_format_version"
 LOCK = threading.RLock()
 
 
-def is_netcdf(head: bytes) -> bool:
-    return head.startswith((HDF5_MAGIC, b"CDF\x01", b"CDF\x02", b"CDF\x05"))
+def check_version(attrs: Mapping[Any, Any]) -> None:
+    if int(attrs.get(VERSION_ATTRIBUTE, 0)) > FORMAT_VERSION:
+        raise InputError("It was written by a later Nowcast Desk; upgrade to open it.")
+
+
+def variable_ranks(path: Path, head: bytes) -> dict[str, int]:
+    """How many dimensions each variable at the root has; nothing if the file isn't NetCDF."""
+    if head.startswith(hdf5.MAGIC):
+        with h5py.File(path) as file:
+            return {name: getattr(item, "ndim", 0) for name, item in file.items()}
+    if not head.startswith((b"CDF\x01", b"CDF\x02", b"CDF\x05")):
+        return {}
+    import netCDF4
+
+    with LOCK, netCDF4.Dataset(path) as file:
+        # The library reads what was cut off a classic file as zeros, which would be dry weather.
+        if sum(v.size * v.dtype.itemsize for v in file.variables.values()) > path.stat().st_size:
+            raise EOFError
+        return {name: variable.ndim for name, variable in file.variables.items()}
 
 
 def open_dataset(path: Path, **decoding: Any) -> xr.Dataset:

@@ -1,4 +1,4 @@
-"""The formats that can be read. A new one is a module with a `READER` and a line here."""
+"""The formats that can be read. A new one is a module with `READERS` and a line here."""
 
 from collections.abc import Iterator
 from importlib import import_module
@@ -10,12 +10,27 @@ from nowcast.io.scans import DAMAGED
 from nowcast.io.unpacking import read_head
 
 # Asked in this order, and imported only when reached, so a plain case file needs no radar library.
-_MODULES = ("nowcast.io.cf",)
+_MODULES = (
+    "cf",
+    "composites.meteoswiss",
+    "composites.fmi",
+    "composites.mrms",
+    "composites.odim",
+    "composites.knmi",
+    "geotiff",
+    "satellite.fy4",
+    "satellite.goes",
+    "satellite.through_satpy",
+    "research.nju_cpol",
+    "research.arrays",
+    "research.pictures",
+    "volumes.readers",
+)
 
 
 def readers() -> Iterator[Reader]:
-    for module in map(import_module, _MODULES):
-        yield from module.READERS
+    for name in _MODULES:
+        yield from import_module(f"nowcast.io.{name}").READERS
 
 
 def reader_for(path: Path) -> Reader:

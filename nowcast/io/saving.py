@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
-from nowcast.case import main_variable
 from nowcast.errors import InputError
 from nowcast.io import netcdf
 from nowcast.io.unpacking import is_zarr
@@ -27,7 +26,6 @@ def save_case(case: xr.Dataset, path: str | os.PathLike[str]) -> Path:
         raise InputError(f"Can't tell the format of '{target.name}'; end it in .nc, .zarr or .tif.")
     if target.is_dir() and not is_zarr(target):
         raise InputError(f"{target} is a folder; choose another name.")
-    main_variable(case)
     with atomic_path(target) as draft:
         write(_storable(case), draft)
     return target

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 from uuid import uuid4
 
 import numpy as np
@@ -19,7 +19,9 @@ from nowcast.geo.regrid import Axes, Regridder, Window, target_grid
 from nowcast.io.reader import Reader, ReadOptions, Skip
 
 Fields = dict[str, np.ndarray]
+Listed = TypeVar("Listed")
 
+MAX_SCANS = 500_000  # in one file
 DAMAGED = "The file is damaged or cut off."
 _EAGER_BYTES, _EAGER_SCANS = 128 * 2**20, 200
 _decoded: BoundedCache[Fields] = BoundedCache(128, lambda f: sum(v.nbytes for v in f.values()))
@@ -61,9 +63,13 @@ def scan_reader(name: str, recognises: Callable[[Path, bytes], bool], scans: Lis
 
 
 def list_scans(
-    paths: Sequence[Path], scans: ListScans, options: ReadOptions, skip: Skip
-) -> list[Scan]:
-    found: list[Scan] = []
+    paths: Sequence[Path],
+    scans: Callable[[Path, ReadOptions], Iterable[Listed]],
+    options: ReadOptions,
+    skip: Skip,
+) -> list[Listed]:
+    """Every file's scans. A file that fails is skipped, unless all do."""
+    found: list[Listed] = []
     errors = []
     for path in paths:
         try:

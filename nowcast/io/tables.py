@@ -24,7 +24,7 @@ _HEADER_SEARCH_LINES = 50
 
 @dataclass(frozen=True)
 class Column:
-    """A wanted column. Case, spaces, punctuation and a unit in brackets don't matter in a header."""
+    """A wanted column. Case, spaces, punctuation and a bracketed unit don't count in a header."""
 
     name: str
     synonyms: tuple[str, ...] = ()

@@ -14,7 +14,7 @@ from nowcast.errors import InputError
 from nowcast.io.names import natural_order
 from nowcast.io.scans import reason_for
 
-MAX_FILES = 100_000
+MAX_FILES = 250_000
 MAX_NESTING = 4
 # An archive may grow to this many times its size, plus the allowance: dry scans pack very small.
 MAX_GROWTH, ALLOWANCE_BYTES = 1000, 512 * 2**20

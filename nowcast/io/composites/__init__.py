@@ -1,0 +1,1 @@
+"""Radar composites, one format a module."""

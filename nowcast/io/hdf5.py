@@ -1,0 +1,43 @@
+"""HDF5 attributes come as bytes, strings and arrays of one; these give plain values."""
+
+from pathlib import Path
+from typing import Any
+
+import h5py
+import numpy as np
+
+from nowcast.errors import InputError
+
+MAGIC = b"\x89HDF\r\n\x1a\n"
+
+
+def attributes(file: h5py.Group, *groups: str) -> dict[str, Any]:
+    """Those of the groups that exist; later groups win."""
+    return {
+        key: _plain(value)
+        for group in groups
+        if group in file
+        for key, value in file[group].attrs.items()
+    }
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, np.ndarray | np.generic):
+        value = value.item() if value.size == 1 else value.tolist()
+    return value.decode(errors="replace").strip("\0 ") if isinstance(value, bytes) else value
+
+
+def top_names(path: Path, head: bytes) -> set[str]:
+    """What lies at the root of a file; nothing if it isn't HDF5."""
+    if not head.startswith(MAGIC):
+        return set()
+    with h5py.File(path) as file:
+        return set(file)
+
+
+def read_part(path: Path, name: str, part: Any) -> np.ndarray:
+    with h5py.File(path) as file:
+        dataset = file[name]
+        if dataset.external or dataset.is_virtual or dataset.file != file:
+            raise InputError("Its values lie in another file, which is not followed.")
+        return dataset[part]

@@ -1,0 +1,1 @@
+"""Arrays and pictures that say little or nothing about themselves."""

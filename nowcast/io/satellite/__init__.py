@@ -1,0 +1,1 @@
+"""Geostationary imagers, one format a module."""
