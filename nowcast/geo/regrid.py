@@ -148,6 +148,17 @@ def extent(axes: Axes) -> Region:
     return float(west), float(lat.min()), float(east), float(lat.max())
 
 
+def box_region(grid: Grid, x: Sequence[float], y: Sequence[float]) -> Region:
+    """The region of a box on a grid, through the middles of its sides, to 0.01 degrees."""
+    (left, right), (bottom, top) = sorted(x), sorted(y)
+    middle_x, middle_y = (left + right) / 2, (bottom + top) / 2
+    lon, lat = grid.to_lonlat([left, middle_x, right, middle_x], [middle_y, bottom, middle_y, top])
+    if not np.isfinite([lon, lat]).all():
+        raise InputError("The box reaches beyond the Earth's edge; draw a smaller one.")
+    west, south, east, north = np.round([lon[0], lat[1], lon[2], lat[3]], 2).tolist()
+    return west, south, east, north
+
+
 def _outside(axes: Axes) -> InputError:
     covered = ",".join(f"{edge:.1f}" for edge in extent(axes))
     return InputError(f"The region lies outside the data, which cover {covered} (W,S,E,N).")

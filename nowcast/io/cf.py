@@ -58,6 +58,13 @@ def _read(paths: Sequence[Path], options: ReadOptions, skip: Skip) -> xr.Dataset
     return case.assign_attrs(format="Zarr" if paths[0].is_dir() else "CF NetCDF")
 
 
+def middle_scan(path: Path) -> tuple[xr.Dataset, np.ndarray]:
+    """A case of that scan alone, and the times of all: a glance that costs one scan's reading."""
+    scans = list(_scans(path, ReadOptions()))
+    middle = join_scans([scans[len(scans) // 2]], ReadOptions(), lambda path, reason: None)
+    return middle, np.unique(np.array([scan.time for scan in scans]))
+
+
 def _open(path: Path) -> tuple[xr.Dataset, xr.DataArray]:
     dataset = netcdf.open_dataset(path)
     netcdf.check_version(dataset.attrs)

@@ -5,13 +5,15 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from nowcast.errors import InputError
+from nowcast.io.names import natural_order
 from nowcast.io.tables import Column, read_table
-from nowcast.io.unpacking import walk
+from nowcast.io.unpacking import is_clutter, walk
 
 INDEX_NAME = "index.csv"
 SPLITS = ("train", "validation", "test")
 CASE_SUFFIXES = (".nc", ".nc4", ".zarr")
 
+_ARCHIVE_SUFFIXES = (".zip", ".tar", ".tgz", ".tar.gz")
 _SPLIT_SPELLINGS = {"training": "train", "val": "validation", "valid": "validation"}
 _COLUMNS = (
     Column("file", ("path", "filename", "case"), "text"),
@@ -52,6 +54,35 @@ def case_entries(folder: str | os.PathLike[str], split: str | None = None) -> li
         present = ", ".join(sorted({entry.split for entry in entries if entry.split})) or "none"
         raise InputError(f"{INDEX_NAME} has no '{split}' split; it has {present}.")
     return chosen
+
+
+def gallery_paths(folder: Path) -> list[Path]:
+    """What a person would call the cases in a folder: also archives, and folders of raw scans."""
+    if (folder / INDEX_NAME).is_file() or not folder.is_dir():
+        return [entry.path for entry in case_entries(folder)]
+    paths = []
+    for path in sorted(folder.iterdir(), key=natural_order):
+        if is_clutter(path.name):
+            continue
+        if path.name.lower().endswith((*CASE_SUFFIXES, *_ARCHIVE_SUFFIXES)):
+            paths.append(path)
+        elif path.is_dir() and (first := next(walk(path), None)):
+            paths += gallery_paths(path) if _holds_whole_cases(path, first) else [path]
+    return paths
+
+
+def _holds_whole_cases(folder: Path, first_file: Path) -> bool:
+    if (folder / INDEX_NAME).is_file() or first_file.name.lower().endswith(_ARCHIVE_SUFFIXES):
+        return True
+    if first_file.suffix.lower() not in CASE_SUFFIXES:
+        return False
+    from nowcast.io.netcdf import open_dataset
+
+    try:
+        dataset = open_dataset(first_file, decode_times=False)
+    except (OSError, ValueError):
+        return False
+    return dataset.sizes.get("time", 0) > 1 and "range" not in dataset.sizes  # or time counts rays
 
 
 def _split_name(text: str) -> str | None:

@@ -37,7 +37,21 @@ def top_names(path: Path, head: bytes) -> set[str]:
 
 def read_part(path: Path, name: str, part: Any) -> np.ndarray:
     with h5py.File(path) as file:
-        dataset = file[name]
-        if dataset.external or dataset.is_virtual or dataset.file != file:
-            raise InputError("Its values lie in another file, which is not followed.")
-        return dataset[part]
+        return file[name][part]
+
+
+def check_self_contained(path: Path) -> None:
+    """HDF5 can draw its values from any other file, and an upload must not read the server's."""
+    with h5py.File(path) as file:
+
+        def leads_outside(name: bytes, link: h5py.h5l.LinkInfo) -> bool | None:
+            if link.type != h5py.h5l.TYPE_HARD:
+                return link.type != h5py.h5l.TYPE_SOFT or None
+            item = h5py.h5o.open(file.id, name)
+            if not isinstance(item, h5py.h5d.DatasetID):
+                return None
+            storage = item.get_create_plist()
+            return storage.get_external_count() or storage.get_layout() == h5py.h5d.VIRTUAL or None
+
+        if file.id.links.visit(leads_outside, info=True):
+            raise InputError("Its values lie in other files, which are not followed.")

@@ -1,10 +1,7 @@
 """Opening whatever the user has: unpack it, let the content pick the reader, say what happened."""
 
-import atexit
 import math
 import os
-import shutil
-import tempfile
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -18,6 +15,7 @@ from nowcast.geo.regrid import Region, crop
 from nowcast.io.reader import Reader, ReadOptions
 from nowcast.io.registry import reader_for
 from nowcast.io.scans import reason_for
+from nowcast.io.scratch import Scratch
 from nowcast.io.units import MissingOptions
 from nowcast.io.unpacking import Unpacker
 
@@ -46,7 +44,7 @@ def open_case(
     options = ReadOptions(
         region, site, units, scale, step_minutes, pixel_km, wavelength_um, range_km
     )
-    _check_options(options)
+    check_options(options)
     given = [paths] if isinstance(paths, str | os.PathLike) else list(paths)
     if not given:
         raise InputError("No files were given.")
@@ -56,7 +54,7 @@ def open_case(
     return crop(case, region) if region else case
 
 
-def _check_options(options: ReadOptions) -> None:
+def check_options(options: ReadOptions) -> None:
     for name in ("step_minutes", "pixel_km", "wavelength_um", "range_km"):
         if (value := getattr(options, name)) is not None and not 0 < value < 100_000:
             raise InputError(f"{name} must be a positive number, not {value}.")
@@ -97,16 +95,15 @@ def _existing(given: PathLike) -> Path:
 
 
 def _from_files(paths: Sequence[Path], options: ReadOptions) -> xr.Dataset:
-    scratch = tempfile.mkdtemp(prefix="nowcast-")
+    scratch = Scratch()
     skipped: dict[Path, str] = {}
-    case = None
     try:
-        case = _read(_by_reader(paths, Path(scratch), skipped), options, skipped)
-    finally:
-        if case is not None and _is_lazy(case):
-            atexit.register(shutil.rmtree, scratch, ignore_errors=True)
-        else:
-            shutil.rmtree(scratch, ignore_errors=True)
+        case = scratch.kept_by(_read(_by_reader(paths, scratch.path, skipped), options, skipped))
+    except InputError:
+        scratch.delete()
+        raise
+    if not _is_lazy(case):
+        scratch.delete()
     lines = [f"{path.name}: {reason}" for path, reason in skipped.items()]
     title = case.attrs.get("title") or paths[0].stem + (" …" if len(paths) > 1 else "")
     return _with_outages(case.assign_attrs(title=str(title), skipped="\n".join(lines)))
@@ -129,9 +126,9 @@ def _by_reader(
         for file in files:
             try:
                 groups[reader_for(file)].append(file)
-            except InputError as error:
-                skipped[file] = str(error)
-    return {reader: files for reader, files in groups.items() if files}
+            except Exception as error:
+                skipped[file] = reason_for(error)
+    return groups
 
 
 def _read(
@@ -149,7 +146,7 @@ def _read(
             continue
         for other in groups.keys() - {reader}:
             for path in groups[other]:
-                skipped.setdefault(path, f"It is {other.name}, and the case is {reader.name}.")
+                skipped.setdefault(path, f"Its format ({other.name}) isn't that of the case.")
         return case.assign_attrs(format=case.attrs.get("format") or reader.name)
     raise _failure(errors, skipped) from (errors[0][1] if errors else None)
 

@@ -5,6 +5,7 @@ from importlib import import_module
 from pathlib import Path
 
 from nowcast.errors import InputError
+from nowcast.io import hdf5
 from nowcast.io.reader import Reader
 from nowcast.io.scans import DAMAGED
 from nowcast.io.unpacking import read_head
@@ -35,6 +36,8 @@ def readers() -> Iterator[Reader]:
 
 def reader_for(path: Path) -> Reader:
     head, damaged = read_head(path), False
+    if head.startswith(hdf5.MAGIC):
+        hdf5.check_self_contained(path)
     for reader in readers():
         try:
             if reader.recognises(path, head):

@@ -1,6 +1,8 @@
 """Writing a case or a forecast, without loss: CF NetCDF, Zarr or GeoTIFF, by the suffix."""
 
 import os
+import shutil
+import tempfile
 import warnings
 from collections.abc import Mapping
 from pathlib import Path
@@ -29,6 +31,15 @@ def save_case(case: xr.Dataset, path: str | os.PathLike[str]) -> Path:
     with atomic_path(target) as draft:
         write(_storable(case), draft)
     return target
+
+
+def case_bytes(case: xr.Dataset, suffix: str) -> bytes:
+    """A file's content, for a browser to download; ".zarr.zip" is a zipped store."""
+    with tempfile.TemporaryDirectory(prefix="nowcast-") as folder:
+        path = save_case(case, Path(folder) / f"case{suffix.removesuffix('.zip')}")
+        if path.is_dir():
+            path = Path(shutil.make_archive(str(path), "zip", path))
+        return path.read_bytes()
 
 
 def _storable(case: xr.Dataset) -> xr.Dataset:
