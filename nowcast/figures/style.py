@@ -7,6 +7,8 @@ import plotly.graph_objects as go
 # Half-transparent greys read on a dark page and on white paper alike.
 MUTED = "#8a94a3"
 GRID = "rgba(138, 148, 163, 0.2)"
+# For lines that are not a forecast model, which has its own colour.
+SERIES = ("#3d9be9", "#e8862e", "#3cb371", "#d9609b", "#9b7ede", "#c9a227", "#2bb5b8")
 CONFIG = {
     "displaylogo": False,
     "modeBarButtons": [["toImage", "resetScale2d"]],

@@ -10,6 +10,7 @@ from nowcast.errors import InputError
 HEADLINE_STEPS: dict[Kind, int] = {"radar": 10, "satellite": 5}
 # Under half a step, so that a missing scan's neighbours never stand in for it.
 _JITTER_STEPS = 0.4
+_SHORT_HISTORY = 6  # enough for the default model
 
 Period = tuple[TimeLike | None, TimeLike | None]
 
@@ -24,14 +25,17 @@ def scoring_step_minutes(case: xr.Dataset) -> float:
 def issue_times(case: xr.Dataset, every: int = 5, period: Period | None = None) -> np.ndarray:
     """The tenth scan (satellite: fifth), then every fifth, while the case outlasts all the leads.
 
-    A case too short for that gets one forecast, from the tenth scan if any follow it and else from
-    the middle. `period` keeps the issue times inside it, or its first scan if it holds none.
+    A case too short for that gets one forecast, from the tenth, the sixth or the middle scan,
+    whichever has a scan after it. `period` keeps the issue times inside it, or else its first scan.
     """
     if every < 1:
         raise InputError(f"Forecasts can be issued every 1 or more scans, not every {every}.")
     times, steps = case["time"].values, HEADLINE_STEPS[kind_of(case)]
     step = scoring_step_minutes(case)
-    first = steps - 1 if len(times) > steps else (len(times) - 1) // 2
+    history = next(
+        scans for scans in (steps, _SHORT_HISTORY, len(times) // 2 + 1, 1) if scans < len(times)
+    )
+    first = history - 1
     chosen = times[first::every]
     whole = (times[-1] - chosen) / MINUTE >= (steps - _JITTER_STEPS) * step
     chosen = chosen[: max(1, int(whole.sum()))]

@@ -8,9 +8,8 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from nowcast.verification.schedule import HEADLINE_STEPS
 from nowcast.verification.summary import summarise
-from nowcast.verification.verdict import BASELINE, merit_of, with_verdict
+from nowcast.verification.verdict import BASELINE, headline_tallies, merit_of, with_verdict
 
 
 def sources(season: xr.Dataset) -> dict[str, xr.Dataset]:
@@ -22,7 +21,7 @@ def sources(season: xr.Dataset) -> dict[str, xr.Dataset]:
 
 def season_scores(season: xr.Dataset) -> xr.Dataset:
     """Headline figures by step, curves in minutes, and intervals from a bootstrap over events."""
-    events = _by_event(season)
+    events = by_event(season)
     binned, cases_at_lead = _binned_in_minutes(season)
     scores = summarise(events.sum("event"), season.attrs["kind"], binned)
     scores = scores.assign_coords(
@@ -38,10 +37,15 @@ def season_scores(season: xr.Dataset) -> xr.Dataset:
     )
 
 
-def _by_event(season: xr.Dataset) -> xr.Dataset:
-    names = np.unique(season["event"].values)
-    belongs = xr.DataArray(names[:, None] == season["event"].values, dims=("event", "case"))
-    return _weighted(season.drop_vars("event"), belongs)
+def by_event(season: xr.Dataset) -> xr.Dataset:
+    return _grouped(season, season["event"].values, "event")
+
+
+def _grouped(season: xr.Dataset, labels: np.ndarray, dim: str) -> xr.Dataset:
+    """The tallies of cases with the same label, summed."""
+    names = np.unique(labels)
+    belongs = xr.DataArray(names[:, None] == labels, {dim: names}, (dim, "case"))
+    return _weighted(season.drop_vars("event"), belongs).assign_attrs(season.attrs)
 
 
 def _weighted(season: xr.Dataset, weights: xr.DataArray, *dims: str) -> xr.Dataset:
@@ -65,27 +69,42 @@ def _binned_in_minutes(season: xr.Dataset) -> tuple[xr.Dataset, np.ndarray]:
     return binned.assign_coords(lead=minutes[reached]), chosen[reached].sum((1, 2))
 
 
-def at_minutes(season: xr.Dataset, minutes: float) -> xr.Dataset | None:
-    """The cases that were scored at this lead, with that lead alone; None if there are none."""
+def steps_at(season: xr.Dataset, minutes: float) -> xr.DataArray:
+    """True at each case's step that was scored at this lead, give or take 15 %."""
     step = np.rint(minutes / season["step_minutes"])
     close = abs(step * season["step_minutes"] - minutes) <= 0.15 * minutes
-    chosen = (season["lead"] == step) & close & (season["pixels"].sum("model") > 0)
-    if not chosen.any():
-        return None
+    return (season["lead"] == step) & close & (season["pixels"].sum("model") > 0)
+
+
+def at_minutes(season: xr.Dataset, minutes: float) -> xr.Dataset:
+    """The cases that were scored at this lead, as a season of that one lead."""
+    chosen = steps_at(season, minutes)
     single = season.map(lambda sums: (sums * chosen).sum("lead").expand_dims(lead=[1]))
-    single = single.assign_coords(step_minutes=xr.full_like(step, minutes))
+    single = single.assign_coords(step_minutes=xr.full_like(season["step_minutes"], minutes, float))
     return single.isel(case=chosen.any("lead").values).assign_attrs(season.attrs)
+
+
+def by_provider(season: xr.Dataset) -> pd.DataFrame:
+    """Each model's merit (rows, by title) on each provider's cases (columns)."""
+    providers = season["provider"].to_series().str.partition(" (")[0].replace("", "Unknown")
+    events = season["event"].to_series().groupby(providers).nunique()
+    table = _merits(_grouped(season, providers.to_numpy(str), "source"), "source").T
+    columns = [f"{name} ({n} event{'s' * (n > 1)})" for name, n in events[table.columns].items()]
+    return table.set_axis(columns, axis=1).set_axis(season["title"].values)
+
+
+def _merits(tallies: xr.Dataset, sample: str) -> pd.DataFrame:
+    merit, sums = merit_of(
+        headline_tallies(tallies, tallies.attrs["kind"], sample), tallies.attrs["kind"]
+    )
+    return pd.DataFrame(merit(sums), tallies[sample].values, tallies["model"].values)
 
 
 def by_case(season: xr.Dataset, model: str) -> pd.DataFrame:
     """A model's merit on each case beside the baseline's, its best case first."""
     kind = season.attrs["kind"]
-    first_steps = season.isel(lead=slice(HEADLINE_STEPS[kind]))
-    merit, sums = merit_of(first_steps.transpose("case", "model", "lead", ...), kind)
-    merits = pd.DataFrame(merit(sums), season["case"].to_index(), season["model"].values)
-    table = pd.DataFrame(
-        {name: season[name].values for name in ("provider", "forecasts", "digest")}, merits.index
-    ).assign(merit=merits[model])
+    merits = _merits(season, "case")
+    table = pd.DataFrame({"digest": season["digest"].values, "merit": merits[model]})
     sign = 1 if kind == "radar" else -1
     order = sign * table["merit"]
     if BASELINE in merits and model != BASELINE:

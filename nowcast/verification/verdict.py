@@ -27,7 +27,7 @@ def with_verdict(
     averaged over the thresholds that were reached, or for satellite the headline MSE.
     """
     kind: Kind = scores.attrs["kind"]
-    tallies = tallies.isel(lead=slice(HEADLINE_STEPS[kind])).transpose(sample, "model", "lead", ...)
+    tallies = headline_tallies(tallies, kind, sample)
     merit, sums = merit_of(tallies, kind)
     sign = 1 if kind == "radar" else -1
 
@@ -53,6 +53,11 @@ def with_verdict(
     scores = scores.assign(found)
     sentence = _sentence(scores, paired, order.tolist(), sample, tallies.sizes[sample])
     return scores.assign_attrs(verdict=sentence)
+
+
+def headline_tallies(tallies: xr.Dataset, kind: Kind, sample: str) -> xr.Dataset:
+    """The steps that a headline figure covers, laid out (sample, model, lead, ...)."""
+    return tallies.isel(lead=slice(HEADLINE_STEPS[kind])).transpose(sample, "model", "lead", ...)
 
 
 def merit_of(tallies: xr.Dataset, kind: Kind) -> tuple[Statistic, np.ndarray]:

@@ -14,7 +14,7 @@ def test_a_hand_worked_table():
     counts = count(forecast, observed, [35])[0]
     assert counts.tolist() == [3, 2, 1, 4]
     # Chance gives 5 x 4 / 10 = 2 hits, and 5 correct pixels.
-    expected = dict(csi=3 / 6, pod=3 / 5, far=1 / 4, bias=4 / 5, ets=1 / 4, hss=2 / 5)
+    expected = {"csi": 3 / 6, "pod": 3 / 5, "far": 1 / 4, "bias": 4 / 5, "ets": 1 / 4, "hss": 2 / 5}
     assert categorical_scores(counts) == pytest.approx(expected)
 
 

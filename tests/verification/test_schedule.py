@@ -12,7 +12,7 @@ def indices(case, **options):
 
 @pytest.mark.parametrize(
     ("frames", "expected"),
-    [(40, [9, 14, 19, 24, 29]), (24, [9]), (25, [9, 14]), (12, [9]), (10, [4]), (3, [1])],
+    [(40, [9, 14, 19, 24, 29]), (24, [9]), (25, [9, 14]), (12, [9]), (10, [5]), (3, [1])],
 )
 def test_radar_issue_times(frames, expected):
     assert indices(radar_case(frames, (8, 8))) == expected
