@@ -1,0 +1,149 @@
+"""From files of polar data to a case, holding the sweeps of only a few scans at a time."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+import xarray as xr
+
+from nowcast.caching import BoundedCache
+from nowcast.case import with_assumptions
+from nowcast.errors import InputError
+from nowcast.geo.grid import Grid, make_case
+from nowcast.io.reader import ReadOptions, Skip
+from nowcast.io.scans import reason_for
+from nowcast.io.volumes import labels, sites
+from nowcast.io.volumes.columns import LEVELS_KM
+from nowcast.io.volumes.footprint import Footprint, footprint_of
+from nowcast.io.volumes.formats import format_of, read_volume
+from nowcast.io.volumes.gridding import NO_REFLECTIVITY, Fields, Radar
+from nowcast.io.volumes.mosaic import on_grid
+from nowcast.io.volumes.polar import Site, Volume
+from nowcast.io.volumes.schedule import Part, Scan, into_frames, into_scans
+from nowcast.io.volumes.spool import Spool
+
+_POLAR_MEGABYTES = 200
+
+
+def read_volumes(paths: Sequence[Path], options: ReadOptions, skip: Skip) -> xr.Dataset:
+    """The files are surveyed first, since the grid and the scans depend on all of them."""
+    files = _Files(skip)
+    groups = _on_one_map(sites.by_radar(files.survey(paths), options.site), files)
+    frames = into_frames([into_scans(parts) for parts in groups.values()])
+    used = {part.path for frame in frames for scan in frame.values() for part in scan}
+    for part in (part for parts in groups.values() for part in parts if part.path not in used):
+        skip(part.path, "No frame of the mosaic falls within 12 minutes after this scan.")
+    seen = {number for frame in frames for number in frame}
+    chosen = {n: site for n, site in enumerate(groups) if n in seen}
+    ranges_km = {site: sites.range_for(groups[site], options.range_km) for site in chosen.values()}
+    grid = sites.grid_for(ranges_km, options.pixel_km, options.region)
+    radars = {}
+    for number, site in chosen.items():
+        footprint = footprint_of(grid, site.lonlat if len(chosen) > 1 else None, ranges_km[site])
+        radars[number] = Radar(site, footprint, ranges_km[site])
+        files.notes[sites.position_note(site, groups[site][0].site)] = None
+    case = _gridded(frames, radars, grid, files)
+    case = case.assign_attrs(format=", ".join(files.formats))
+    return labels.labelled(with_assumptions(case, *filter(None, files.notes)), [*radars.values()])
+
+
+class _Files:
+    """Decodes files, reports those that fail, and keeps the latest few."""
+
+    def __init__(self, skip: Skip) -> None:
+        self.formats: dict[str, None] = {}
+        self.notes: dict[str, None] = {}
+        self._skip, self._first_reason = skip, ""
+        self._recent: BoundedCache[Volume] = BoundedCache(_POLAR_MEGABYTES, _size)
+
+    def reject(self, parts: Sequence[Part], reason: str) -> None:
+        for part in parts:
+            self._reject(part.path, reason)
+
+    def _reject(self, path: Path, reason: str) -> None:
+        self._skip(path, reason)
+        self._first_reason = self._first_reason or f"{path.name}: {reason}"
+
+    def failure(self) -> InputError:
+        return InputError(self._first_reason or "The files hold no scans.")
+
+    def survey(self, paths: Sequence[Path]) -> list[Part]:
+        parts = []
+        for path in reversed(paths):  # so that the first to be gridded are still at hand
+            try:
+                glance = format_of(path).glance
+                parts.append(Part.of(path, _checked(glance(path)) if glance else self._read(path)))
+            except Exception as error:
+                self._reject(path, reason_for(error))
+        return parts[::-1]
+
+    def volumes(self, scan: Scan) -> Iterator[Volume]:
+        for part in scan:
+            try:
+                volume = self._read(part.path)
+            except Exception as error:
+                self.reject([part], reason_for(error))
+                continue
+            self.formats[volume.format] = None
+            self.notes |= dict.fromkeys(volume.notes)
+            yield volume
+
+    def _read(self, path: Path) -> Volume:
+        return self._recent.get(path, lambda: _checked(read_volume(path)))
+
+
+def _size(volume: Volume) -> int:
+    return sum(values.nbytes for sweep in volume.sweeps for values in sweep.moments.values())
+
+
+def _checked(volume: Volume) -> Volume:
+    if not volume.sweeps:
+        raise InputError("It holds no sweep of reflectivity, velocity or dual polarisation.")
+    return volume
+
+
+def _on_one_map(groups: dict[Site, list[Part]], files: _Files) -> dict[Site, list[Part]]:
+    kept: dict[Site, list[Part]] = {}
+    for site, parts in groups.items():
+        if not any(part.tilts_deg for part in parts):
+            files.reject(parts, NO_REFLECTIVITY)
+        elif kept and not sites.can_share_map(next(iter(kept)), site):
+            files.reject(parts, "Its radar is far from the others, or its place is unknown.")
+        else:
+            polar = [part for part in parts if not part.is_flat]
+            maps = [part for part in parts if part.is_flat]
+            kept[site], rest = (polar, maps) if len(polar) >= len(maps) else (maps, polar)
+            files.reject(rest, "Sweeps and finished maps of one radar are not mixed in a case.")
+    if not kept:
+        raise files.failure()
+    return kept
+
+
+def _gridded(
+    frames: Sequence[dict[int, Scan]], radars: dict[int, Radar], grid: Grid, files: _Files
+) -> xr.Dataset:
+    spool, times = Spool(), []
+    for frame in frames:
+        seen = [one for n, scan in frame.items() if (one := _seen_by(radars[n], scan, files))]
+        if seen:
+            fields = on_grid(seen, grid.shape)
+            if len(radars) > 1:  # a velocity means nothing without its radar's position
+                fields.pop("VRADH", None)
+            spool.add(fields)
+            times.append(next(iter(frame.values()))[0].time)
+    if not times:
+        raise files.failure()
+    stacks = spool.stacks()
+    if "DBZH" not in stacks:
+        return make_case({"DBZH": stacks["composite_reflectivity"]}, times, grid)
+    heights_m = [0.0] if stacks["DBZH"].shape[1] == 1 else 1000 * np.array(LEVELS_KM)
+    return make_case(stacks, times, grid, heights_m=heights_m)
+
+
+def _seen_by(radar: Radar, scan: Scan, files: _Files) -> tuple[Footprint, Fields] | None:
+    sweeps = [sweep for volume in files.volumes(scan) for sweep in volume.sweeps]
+    try:
+        return (radar.footprint, radar.grid(sweeps, is_flat=scan[0].is_flat)) if sweeps else None
+    except InputError as error:
+        files.reject(scan, str(error))
+        return None
