@@ -1,0 +1,47 @@
+"""Moving fields along a flow.
+
+Tensors are (batch, channel, y, x). A flow or a shift has two channels, columns then rows,
+in pixels of the full grid; it is kept on a grid `FLOW_CELL_PX` times coarser.
+"""
+
+import math
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor
+from torch.nn import functional as F
+
+FLOW_CELL_PX = 16
+
+
+def resize(field: Tensor, shape: Sequence[int]) -> Tensor:
+    return F.interpolate(field, size=tuple(shape), mode="bilinear")
+
+
+def warp(image: Tensor, shift: Tensor, outside: str = "zeros") -> Tensor:
+    """image(p - shift), bilinear, with `shift` in the image's own pixels on any grid.
+
+    `outside` is what flows in: "zeros", or "border" for the nearest edge value.
+    """
+    rows, columns = image.shape[-2:]
+    to_unit = shift.new_tensor([-2 / columns, -2 / rows], dtype=torch.float32).view(1, 2, 1, 1)
+    source = shift.float() * to_unit
+    if source.shape[-2:] != (rows, columns):
+        source = resize(source.contiguous(), (rows, columns))
+    x = (2 * torch.arange(columns, device=image.device) + 1) / columns - 1
+    y = (2 * torch.arange(rows, device=image.device) + 1) / rows - 1
+    source[:, 0] += x
+    source[:, 1] += y[:, None]
+    points = source.permute(0, 2, 3, 1)
+    return F.grid_sample(image.float(), points, padding_mode=outside, align_corners=False)
+
+
+def displacements(flow: Tensor, leads: Sequence[float]) -> list[Tensor]:
+    """How far the air now at each point has come after each lead, in steps, whole or not.
+
+    The trajectory is followed upstream a step at a time, so the image is sampled only once.
+    """
+    whole = [torch.zeros_like(flow), flow]
+    while len(whole) <= math.ceil(max(leads)):
+        whole.append(whole[-1] + warp(flow, whole[-1] / FLOW_CELL_PX, "border"))
+    return [whole[math.floor(lead)].lerp(whole[math.ceil(lead)], lead % 1) for lead in leads]

@@ -1,0 +1,110 @@
+"""Optical flow: Lucas-Kanade over several frames, from coarse to fine."""
+
+import math
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor
+from torch.nn import functional as F
+
+from nowcast.motion.advection import FLOW_CELL_PX, resize, warp
+
+FLOW_FRAMES = 5
+USUAL_REACH_PX = 30.0
+_PYRAMID = (16, 16, 8, 8, 4, 4, 2)
+_ROBUST_CONTRAST = 0.05
+
+
+@torch.no_grad()
+def estimate_flow(
+    frames: Tensor,
+    valid: Tensor,
+    intervals: Sequence[float] | None = None,
+    reach_px: float = USUAL_REACH_PX,
+) -> Tensor:
+    """The steady flow, in pixels a step, that best explains the last five frames.
+
+    `frames` (0..1) and `valid` are (batch, time, y, x), with sides that are multiples of 32.
+    `intervals` are the steps between successive frames, 1 if not given. `reach_px` is the
+    fastest motion sought. The result is (batch, 2, y / 16, x / 16).
+    """
+    frames, valid = frames[:, -FLOW_FRAMES:].float(), valid[:, -FLOW_FRAMES:].float()
+    pairs = frames.shape[1] - 1
+    elapsed = frames.new_tensor([1.0] * pairs if intervals is None else intervals[-pairs:])
+    rows, columns = frames.shape[-2:]
+    flow = frames.new_zeros(len(frames), 2, rows // FLOW_CELL_PX, columns // FLOW_CELL_PX)
+    scales = list(_PYRAMID)
+    while 2 * scales[0] < reach_px and min(rows, columns) >= 16 * scales[0]:
+        scales[:0] = [2 * scales[0]] * 2
+    levels = _pyramid(frames, valid, scales[0])
+    for scale in scales:
+        terms = _normal_equations(*levels[scale], flow, scale, elapsed)
+        flow = _solve(terms, flow, min(scale, FLOW_CELL_PX)).clamp(-reach_px, reach_px)
+    return flow
+
+
+def _pyramid(frames: Tensor, valid: Tensor, coarsest: int) -> dict[int, tuple[Tensor, Tensor]]:
+    """For each scale, the smoothed frames and how far each pixel is clear of missing data."""
+    levels = {}
+    for power in range(1, round(math.log2(coarsest)) + 1):
+        frames, valid = F.avg_pool2d(frames, 2), F.avg_pool2d(valid, 2)
+        smooth = F.avg_pool2d(frames, 3, 1, 1, count_include_pad=False)
+        levels[2**power] = smooth, _eroded(valid)
+    return levels
+
+
+def _eroded(valid: Tensor) -> Tensor:
+    """The minimum over 5 x 5 pixels; beyond the edge nothing is known."""
+    padded = F.pad(valid, (2, 2, 2, 2))
+    for axis in (-1, -2):
+        size = valid.shape[axis]
+        lowest = padded.narrow(axis, 0, size)
+        for offset in range(1, 5):
+            lowest = torch.minimum(lowest, padded.narrow(axis, offset, size))
+        padded = lowest
+    return padded
+
+
+def _normal_equations(
+    frames: Tensor, trusted: Tensor, flow: Tensor, scale: int, elapsed: Tensor
+) -> Tensor:
+    """Each flow cell's sums (xx, xy, yy, xr, yr), linearised about the flow so far."""
+    guess = resize(flow, frames.shape[-2:]) / scale
+    earlier = torch.stack([frames[:, :-1], trusted[:, :-1]], 2)
+    moved = [warp(earlier[:, i], guess * steps) for i, steps in enumerate(elapsed)]
+    before, trusted_before = torch.stack(moved, 1).unbind(2)
+    after = frames[:, 1:]
+    dy, dx = torch.gradient((before + after) / 2, dim=(-2, -1))
+    change = after - before
+    weight = (trusted_before * trusted[:, 1:]).square().square()
+    weight /= 1 + (dx * dx + dy * dy + change * change) / _ROBUST_CONTRAST**2
+    target = scale * (dx * guess[:, :1] + dy * guess[:, 1:] - change / elapsed.view(-1, 1, 1))
+    wx, wy = weight * dx, weight * dy
+    terms = torch.stack(
+        [t.mean(1) for t in (wx * dx, wx * dy, wy * dy, wx * target, wy * target)], 1
+    )
+    if scale > FLOW_CELL_PX:
+        return resize(terms, flow.shape[-2:])
+    return F.avg_pool2d(terms, FLOW_CELL_PX // scale)
+
+
+def _solve(terms: Tensor, flow: Tensor, scale: int) -> Tensor:
+    # A near, a wide and a whole-domain window: clear air takes the motion of the echo around it.
+    near, wide = gaussian_blur(terms, 1 + scale / 4), gaussian_blur(terms, 6)
+    xx, xy, yy, xr, yr = (near + 0.15 * wide + 0.02 * terms.mean((-2, -1), keepdim=True)).unbind(1)
+    damping = 0.01 * (xx + yy) + 1e-9
+    xx, yy = xx + damping, yy + damping
+    xr, yr = xr + damping * flow[:, 0], yr + damping * flow[:, 1]
+    return torch.stack([yy * xr - xy * yr, xx * yr - xy * xr], 1) / (xx * yy - xy * xy)[:, None]
+
+
+def gaussian_blur(field: Tensor, sigma: float) -> Tensor:
+    """For small grids: one matrix product an axis, with zeros beyond the edge."""
+
+    def matrix(size: int) -> Tensor:
+        index = torch.arange(size, device=field.device)
+        distance = (index[:, None] - index).abs() / sigma
+        # The far tail would be denormal numbers, which are slow.
+        return torch.exp(-0.5 * distance**2) * (distance < 6) / (math.sqrt(2 * math.pi) * sigma)
+
+    return matrix(field.shape[-2]) @ field @ matrix(field.shape[-1])

@@ -1,0 +1,110 @@
+"""`steered`: a U-Net that works in the frame of the moving echo and forecasts distributions.
+
+The past frames are carried to the issue time along the flow, so the encoder sees growth and decay
+and not motion. It corrects the flow; its features and the last frame then ride that flow to each
+lead, where a decoder says how the echo will have changed.
+"""
+
+import math
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+from nowcast.motion.advection import displacements, resize, warp
+from nowcast.networks.distribution import Distribution
+from nowcast.networks.layers import GAIN, PATCH, PATCH_CHANNELS, channels_last, conv, zeroed
+from nowcast.networks.tiling import tiled
+from nowcast.networks.unet import UNet
+
+_ENCODER_WIDTHS, _DECODER_WIDTHS = (64, 96, 128, 160), (48, 64, 64)
+_MOVING, _FIXED = 32, 8
+_TILE_CELLS = 256
+
+
+class Past(NamedTuple):
+    frames: Tensor  # (batch, time, y, x), 0..1, 0 where there is no data
+    valid: Tensor  # the same shape, 1 where there is data
+    flow: Tensor  # (batch, 2, y / 16, x / 16), pixels a step
+    spacing: Tensor  # (batch, 2): logarithms of the step and pixel size over the task's usual ones
+
+
+class Encoded(NamedTuple):
+    last: Tensor
+    moving: Tensor
+    fixed: Tensor
+    flow: Tensor
+    spacing: Tensor
+
+
+class Steered(nn.Module):
+    """Leads are in steps and need not be whole. `reach` is the furthest that training covers."""
+
+    def __init__(self, history: int, steps: int, reach: int) -> None:
+        super().__init__()
+        self.history, self.steps, self.reach = history, steps, reach
+        self.encoder = UNet((PATCH_CHANNELS + 2) * history + 2, _ENCODER_WIDTHS, 2, dropout=0.1)
+        self.to_moving = conv(_ENCODER_WIDTHS[0], _MOVING, 1)
+        self.to_fixed = conv(_ENCODER_WIDTHS[0], _FIXED, 1)
+        self.to_flow = zeroed(conv(_ENCODER_WIDTHS[2], 2))
+        self.decoder = UNet(_MOVING + 1 + _FIXED + PATCH_CHANNELS + 2, _DECODER_WIDTHS, 2)
+        self.to_parameters = zeroed(conv(_DECODER_WIDTHS[0], 4, 1))
+        self.to_detail = zeroed(conv(_DECODER_WIDTHS[0], PATCH_CHANNELS, 1))
+
+    def forward(self, past: Past, leads: Sequence[float]) -> Distribution:
+        """Parameters shaped (batch, lead, y, x)."""
+        by_lead = self.decode(self.encode(past), leads)
+        return Distribution(*(torch.cat(parts, 1) for parts in zip(*by_lead, strict=True)))
+
+    def encode(self, past: Past) -> Encoded:
+        def features(image: Tensor) -> tuple[Tensor, ...]:
+            levels = self.encoder(image, past.spacing)
+            return self.to_moving(levels[0]), self.to_fixed(levels[0]), self.to_flow(levels[2])
+
+        moving, fixed, correction = tiled(
+            features, self._describe(past), tile=_TILE_CELLS, halo=48, multiple=8
+        )
+        covered = F.avg_pool2d(past.valid[:, -1:], PATCH)
+        moving = torch.cat([moving.float(), covered], 1).contiguous()
+        return Encoded(past.frames[:, -1:], moving, fixed, past.flow + correction, past.spacing)
+
+    def decode(self, encoded: Encoded, leads: Sequence[float]) -> Iterator[Distribution]:
+        """One lead at a time, which keeps a large grid's memory small."""
+        for lead, shift in zip(leads, displacements(encoded.flow, leads), strict=True):
+            yield self._decode(encoded, shift, min(lead, self.reach) / self.steps)
+
+    def _describe(self, past: Past) -> Tensor:
+        """The encoder's input, at a quarter of the resolution."""
+        scans = torch.stack([past.frames, past.valid], 2)[:, -self.history :].unbind(1)
+        shifts = displacements(past.flow, range(1, self.history))
+        aligned = [scans[-1], *map(warp, scans[-2::-1], shifts)]
+        echo, known = torch.stack(aligned, 2).unbind(1)
+        growth = 2 * (echo[:, :-1] - echo[:, 1:])
+        unmoved = F.avg_pool2d(past.frames[:, -self.history :], PATCH)
+        parts = [
+            F.pixel_unshuffle(torch.cat([echo[:, :1], growth], 1), PATCH),
+            F.avg_pool2d(known, PATCH) / GAIN,
+            unmoved,
+            resize(past.flow, unmoved.shape[-2:]).square().sum(1, keepdim=True).sqrt() / 12,
+            F.avg_pool2d(past.frames.amin(1, keepdim=True), PATCH),  # clutter and anchored rain
+        ]
+        return GAIN * torch.cat(parts, 1)
+
+    def _decode(self, encoded: Encoded, shift: Tensor, lead: float) -> Distribution:
+        def heads(image: Tensor) -> tuple[Tensor, ...]:
+            features = self.decoder(image, encoded.spacing)[0]
+            return self.to_parameters(features), self.to_detail(features)
+
+        carried = warp(encoded.last, shift)
+        patches = F.pixel_unshuffle(carried, PATCH)
+        when = patches.new_tensor([2 * lead, math.log(lead)]).view(1, 2, 1, 1)
+        parts = [warp(encoded.moving, shift / PATCH), encoded.fixed, GAIN * patches]
+        image = torch.cat([*parts, when.expand(len(patches), 2, *patches.shape[-2:])], 1)
+        coarse, detail = tiled(heads, channels_last(image), tile=_TILE_CELLS, halo=24, multiple=8)
+        coarse = torch.cat([coarse.float(), patches.mean(1, keepdim=True)], 1).contiguous()
+        presence, level, spread, sharpness, smooth = resize(coarse, carried.shape[-2:]).split(1, 1)
+        location = smooth.lerp(carried, sharpness.sigmoid()).add(level, alpha=0.2)
+        location = location.add(F.pixel_shuffle(detail.float().contiguous(), PATCH), alpha=0.03)
+        return Distribution(presence + 3, location, 0.004 + 0.08 * F.softplus(spread))
