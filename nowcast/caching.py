@@ -1,5 +1,6 @@
 """A cache that is bounded in bytes and safe to share between the app's sessions."""
 
+import copy
 import hashlib
 import threading
 from collections import OrderedDict
@@ -49,6 +50,11 @@ class BoundedCache(Generic[Value]):
                 while used > self._budget:
                     used -= self._entries.popitem(last=False)[1][1]
         return value
+
+    def get_copy(self, key: Hashable, compute: Callable[[], Value]) -> Value:
+        """A value that the caller may change. One too large to be kept isn't copied."""
+        value = self.get(key, compute)
+        return copy.copy(value) if key in self else value
 
     def clear(self) -> None:
         with self._lock:

@@ -53,7 +53,20 @@ def check_case(dataset: xr.Dataset) -> xr.Dataset:
     for name in POLARIMETRIC:
         if name in case and REFLECTIVITY in case:
             case[name] = case[name].where(case[REFLECTIVITY] > 0)
-    return case.assign_attrs(Conventions="CF-1.8")
+    case = case.assign_attrs(Conventions="CF-1.8")
+    case.encoding = case.encoding | {"checked": True}
+    return case
+
+
+def as_case(dataset: xr.Dataset) -> xr.Dataset:
+    """For public functions: a case as it is, and any other dataset after checking it."""
+    if not isinstance(dataset, xr.Dataset):
+        raise InputError("This needs a case; open the files with nowcast.open_case first.")
+    times = dataset.indexes.get("time")
+    in_order = (
+        times is not None and times.size and times.is_monotonic_increasing and times.is_unique
+    )
+    return dataset if in_order and dataset.encoding.get("checked") else check_case(dataset)
 
 
 def _check_layout(dataset: xr.Dataset) -> None:
@@ -118,6 +131,16 @@ def has_real_times(case: xr.Dataset) -> bool:
     """False where the dates are placeholders and only their differences mean anything."""
     nominal = int(case.attrs.get("time_is_nominal", 0))
     return bool(int(case.attrs.get("time_is_real", 1))) and not nominal
+
+
+def event_of(case: xr.Dataset) -> str | None:
+    """The weather event that the case belongs to: as it says, or else its day and its grid."""
+    if "event_group" in case.attrs:
+        return str(case.attrs["event_group"])
+    if not has_real_times(case):
+        return None
+    day = np.datetime_as_string(case["time"].values[0], "D")
+    return f"{day} on grid {digest(case['y'].values, case['x'].values)[:6]}"
 
 
 def assumptions(case: xr.Dataset) -> list[str]:

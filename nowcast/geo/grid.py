@@ -1,5 +1,6 @@
 """A case's grid: where its pixels lie and how large they are on the ground."""
 
+import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import lru_cache
@@ -90,7 +91,12 @@ class Grid:
     def coords(self) -> dict[str, Any]:
         """Coordinates for a dataset on this grid."""
         axes = {"y": self.y, "x": self.x}
-        return axes if self.crs is None else axes | {"crs": ((), 0, self.crs.to_cf())}
+        if self.crs is None:
+            return axes
+        with warnings.catch_warnings():
+            # CF has no name for some parameters of oblique grids; `crs_wkt` keeps them all.
+            warnings.filterwarnings("ignore", "angle from rectified to skew grid")
+            return axes | {"crs": ((), 0, self.crs.to_cf())}
 
 
 @lru_cache(maxsize=64)

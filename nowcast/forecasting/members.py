@@ -1,0 +1,62 @@
+"""Ensemble members: each pixel's quantile is drawn from noise that moves with the flow."""
+
+import math
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor
+
+from nowcast.motion.advection import FLOW_CELL_PX, resize
+from nowcast.networks.distribution import Distribution
+
+# The noise's power falls as wavenumber ^ -_SLOPE below this wavelength. Chosen on validation,
+# to give members the observed spectrum.
+_OUTER_SCALE_PX, _SLOPE = 40.0, 2.6
+_RENEWAL_STEPS = 8.0  # after this many steps the noise has nothing in common with itself
+_DRY_LOG_ODDS = -6.0
+
+
+def draw_members(
+    distribution: Distribution, shifts: Sequence[Tensor], leads: Sequence[float], count: int
+) -> Tensor:
+    """Scaled fields (member, lead, y, x). `shifts` are each lead's displacement on the padded grid.
+
+    Members come in pairs with opposite noise, which covers the distribution with fewer of them.
+    The noise is seeded, so the same forecast has the same members.
+    """
+    rows, columns = distribution.presence.shape[1:]
+    padded = [FLOW_CELL_PX * side for side in shifts[0].shape[-2:]]
+    members = torch.zeros(count, len(leads), rows * columns)
+    noises: dict[int, Tensor] = {}
+    for index, (lead, shift) in enumerate(zip(leads, shifts, strict=True)):
+        here = Distribution(*(parameter[index].flatten() for parameter in distribution))
+        wet = (here.presence > _DRY_LOG_ODDS).nonzero()[:, 0]
+        row, column = wet // columns, wet % columns
+        dx, dy = resize(shift, padded)[0][:, row, column].round().long()
+        source = (row - dy) % rows * columns + (column - dx) % columns
+        era, phase = divmod(lead / _RENEWAL_STEPS, 1)
+        noises = {
+            key: noises[key] if key in noises else _noise((rows, columns), (count + 1) // 2, key)
+            for key in (int(era), int(era) + 1)
+        }
+        early, late = (noise.index_select(1, source) for noise in noises.values())
+        normal = early.mul_(math.cos(phase * math.pi / 2)).add_(
+            late, alpha=math.sin(phase * math.pi / 2)
+        )
+        chance = torch.special.ndtr(normal)
+        chances = torch.stack([chance, 1 - chance], 1).flatten(0, 1)[:count]
+        members[:, index].index_copy_(1, wet, here.at(wet).exceeded_with(chances))
+    return members.unflatten(-1, (rows, columns))
+
+
+def _noise(shape: tuple[int, int], count: int, seed: int) -> Tensor:
+    """Periodic Gaussian fields of unit variance, (count, pixel)."""
+    down, across = torch.fft.fftfreq(shape[0])[:, None], torch.fft.fftfreq(shape[1])
+    amplitude = (down**2 + across**2 + _OUTER_SCALE_PX**-2) ** (-_SLOPE / 4)
+    amplitude = (amplitude / amplitude.square().mean().sqrt())[:, : shape[1] // 2 + 1]
+    generator = torch.Generator().manual_seed(seed)
+    fields = torch.empty(count, *shape)
+    for field in fields:
+        white = torch.randn(shape, generator=generator)
+        field.copy_(torch.fft.irfft2(torch.fft.rfft2(white) * amplitude, shape))
+    return fields.flatten(1)

@@ -1,0 +1,99 @@
+"""`steered`: distributions, and from them one field, probabilities and members."""
+
+from collections.abc import Iterator, Sequence
+from itertools import product
+from typing import cast
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from nowcast.forecasting.area_matching import area_matched
+from nowcast.forecasting.device import fast_precision
+from nowcast.forecasting.members import draw_members
+from nowcast.forecasting.methods.loading import trained_network
+from nowcast.forecasting.outlook import Outlook, Uncertainty
+from nowcast.forecasting.registry import Model
+from nowcast.forecasting.scene import Scene
+from nowcast.forecasting.tasks import TASKS
+from nowcast.motion.advection import displacements
+from nowcast.networks.distribution import Distribution
+from nowcast.networks.steered import Past, Steered
+
+View = tuple[bool, bool, bool]  # mirrored left to right, mirrored top to bottom, transposed
+_AS_IT_IS: View = (False, False, False)
+
+
+def steered(scene: Scene, model: Model, leads: Sequence[float]) -> Outlook:
+    return _outlook(scene, model, leads, [_AS_IT_IS])
+
+
+def blended(scene: Scene, model: Model, leads: Sequence[float]) -> Outlook:
+    """The weather doesn't mind which way is north, so every view is a forecast of its own."""
+    both = (False, True)
+    return _outlook(scene, model, leads, list(product(both, both, both)))
+
+
+def _outlook(scene: Scene, model: Model, leads: Sequence[float], views: Sequence[View]) -> Outlook:
+    kind, scaling = scene.history.kind, scene.history.scaling
+    covered = torch.from_numpy(scene.covered)
+    field = torch.empty(len(leads), *scene.shape)
+    # Half precision keeps a continent's distributions in memory.
+    kept = torch.empty(3, len(leads), *scene.shape, dtype=torch.float16)
+    for index, here in enumerate(_distributions(scene, model, leads, views)):
+        field[index] = area_matched(here, covered) if kind == "radar" else here.mean()
+        for store, parameter in zip(kept, here, strict=True):
+            store[index] = parameter
+    shifts, to_values = displacements(scene.flow.cpu(), leads), scaling.from_network
+
+    def probability(threshold: float) -> np.ndarray:
+        unit = float(scaling.to_unit(threshold))
+        chances = torch.ones(kept.shape[1:])
+        for index in range(len(leads) if unit > 0 else 0):
+            chances[index] = Distribution(*kept[:, index].float()).exceedance(unit)
+        return chances.numpy()
+
+    def members(count: int) -> np.ndarray:
+        return to_values(draw_members(Distribution(*kept.float()), shifts, leads, count).numpy())
+
+    return Outlook(to_values(field.numpy()), Uncertainty(probability, members, kept.nbytes))
+
+
+def _distributions(
+    scene: Scene, model: Model, leads: Sequence[float], views: Sequence[View]
+) -> Iterator[Distribution]:
+    """Each lead's parameters, (y, x) on the CPU, averaged over the views."""
+    network = cast(Steered, trained_network(model))
+    frames, valid = scene.sequence()
+    spacing = TASKS[scene.history.kind].spacing(scene.history.step_minutes, scene.pixel_km)
+    past = Past(frames, valid, scene.flow, frames.new_tensor([spacing]))
+    with fast_precision(frames.device):
+        decoders = [network.decode(network.encode(_seen_from(past, v)), leads) for v in views]
+        del past, frames, valid
+        for by_view in zip(*decoders, strict=True):
+            parameters = []
+            for versions in zip(*by_view, strict=True):
+                upright = list(map(_turned_back, versions, views))
+                mean = torch.stack(upright).mean(0) if len(views) > 1 else upright[0]
+                parameters.append(scene.crop(mean)[0, 0].cpu())
+            yield Distribution(*parameters)
+
+
+def _mirrored(image: Tensor, view: View) -> Tensor:
+    axes = [axis for axis, mirror in zip((-1, -2), view, strict=False) if mirror]
+    return image.flip(axes) if axes else image
+
+
+def _turned(image: Tensor, view: View) -> Tensor:
+    return _mirrored(image, view).mT.contiguous() if view[2] else _mirrored(image, view)
+
+
+def _turned_back(image: Tensor, view: View) -> Tensor:
+    return _mirrored(image.mT if view[2] else image, view)
+
+
+def _seen_from(past: Past, view: View) -> Past:
+    signs = past.flow.new_tensor([-1 if mirror else 1 for mirror in view[:2]]).view(1, 2, 1, 1)
+    flow = _turned(past.flow * signs, view)
+    frames, valid = _turned(past.frames, view), _turned(past.valid, view)
+    return Past(frames, valid, flow.flip(1) if view[2] else flow, past.spacing)
