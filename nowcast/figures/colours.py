@@ -9,6 +9,7 @@ import numpy as np
 import xarray as xr
 
 from nowcast.case import TEMPERATURE, VARIABLES, main_variable
+from nowcast.forecasting.tasks import is_water_vapour
 
 if TYPE_CHECKING:
     from matplotlib.colors import BoundaryNorm, ListedColormap
@@ -194,6 +195,14 @@ VIL = Scale(
     _steps((0, 5, 0.1), (5, 100, 0.5)),
     (_table("VIL", (0.5, 2, 5, 10, 15, 20, 30, 40, 50, 65), _SEQUENTIAL),),
 )
+SPEED = Scale(
+    "Speed",
+    "km/h",
+    _steps((0, 254, 1)),
+    (_table("Speed", (1, *range(10, 100, 10)), _SEQUENTIAL),),
+    decimals=0,
+    lowest_means="still, or nothing to follow",
+)
 
 _KELVIN = _steps((171, 185, 1), (185, 275, 0.5), (275, 335, 1))
 _GREY = _table("Grey", range(171, 321, 2), "ffffff ffffff d0d0d0 989898 606060 282828 080808")
@@ -225,10 +234,6 @@ _BY_VARIABLE = {
     "accumulation": ACCUMULATION,
     "probability": PROBABILITY,
 } | {name: REFLECTIVITY for name, about in VARIABLES.items() if about["units"] == "dBZ"}
-
-
-def is_water_vapour(case: xr.Dataset) -> bool:
-    return 5.5 < float(case.attrs.get("wavelength_um", 0)) < 7.8
 
 
 def scale_for(case: xr.Dataset, variable: str | None = None) -> Scale:

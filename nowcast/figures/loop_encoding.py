@@ -19,6 +19,7 @@ from nowcast.figures.colours import NO_DATA, Scale
 from nowcast.figures.loop import MAX_FRAMES, Loop, Panel, window
 from nowcast.figures.loop_map import describe_map, describe_shapes, milliseconds
 from nowcast.geo.grid import Grid
+from nowcast.verification.schedule import matching_scans
 
 FORMAT_VERSION = 1
 _MAX_SIDE = 1800
@@ -60,11 +61,11 @@ def coarsen(values: np.ndarray, factor: int, keep: str) -> np.ndarray:
 def encode_loop(loop: Loop, megabytes: float = 40) -> bytes:
     """Frames are coarsened until they fit in `megabytes`, and the loop then says so."""
     grid = Grid.of(loop.case)
-    times, tolerance, notes = _timeline(loop)
+    times, step, notes = _timeline(loop)
     factor = math.ceil(max(grid.shape) / _MAX_SIDE)
     while True:
         frames = _Frames(factor)
-        panels = _describe_panels(loop.panels, times, tolerance, frames, grid)
+        panels = _describe_panels(loop.panels, times, step, frames, grid)
         excess = sum(map(len, frames.streams)) / (megabytes * 1e6)
         if excess <= 1 or factor >= max(grid.shape):
             break
@@ -88,51 +89,43 @@ def encode_loop(loop: Loop, megabytes: float = 40) -> bytes:
         "noData": NO_DATA,
         "scales": [_describe_scale(scale) for scale in frames.scales],
         "panels": panels,
-        "shapes": describe_shapes(loop.shapes, grid, times, tolerance),
+        "shapes": describe_shapes(loop.shapes, grid, times, step),
         "streams": [len(stream) for stream in frames.streams],
     }
     text = json.dumps(header, separators=(",", ":"), allow_nan=False).encode()
     return b"".join([struct.pack("<I", len(text)), text, *frames.streams])
 
 
-def _timeline(loop: Loop) -> tuple[np.ndarray, np.timedelta64, list[str]]:
-    """The loop's times, how near a frame must be to count as at one, and notes on any window.
+def _timeline(loop: Loop) -> tuple[np.ndarray, float, list[str]]:
+    """The loop's times, its step in minutes, and notes on any window.
 
     Scans seldom fall exactly on a forecast's valid times, so earlier panels' times win.
     """
     shown = [part for panel in loop.panels for part in (panel.lead_in, panel) if part]
-    fields = [p.field for p in shown if p.field is not None and "time" in p.field.dims]
+    fields = [p.field for p in shown if p.field is not None and p.field.sizes.get("time")]
     steps = [np.median(np.diff(f["time"].values)) for f in fields if f.sizes["time"] > 1]
-    tolerance = min(steps) // 3 if steps else np.timedelta64(1, "s")
+    step = float(min(steps, default=MINUTE) / MINUTE)
     times = np.array([], "datetime64[ns]")
     for field in fields:
         own = field["time"].values
-        times = np.union1d(times, own[_matches(own, times, tolerance) < 0])
+        times = np.union1d(times, own[matching_scans(times, own, step) < 0] if len(times) else own)
     issue = as_utc(loop.case["time"].values[0] if loop.issue_time is None else loop.issue_time)
     notes = list(dict.fromkeys(f.attrs["note"] for f in fields if "note" in f.attrs))
     if len(times) > MAX_FRAMES:
         notes = [f"{MAX_FRAMES} of {len(times)} frames"]
         times = times[window(len(times), int(np.searchsorted(times, issue)), MAX_FRAMES)]
-    return times if len(times) else np.array([issue]), tolerance, notes
-
-
-def _matches(wanted: np.ndarray, held: np.ndarray, tolerance: np.timedelta64) -> np.ndarray:
-    """For each wanted time the index of the nearest held one, or -1 if none is near."""
-    if not len(held):
-        return np.full(len(wanted), -1)
-    apart = np.abs(wanted[:, None] - held)
-    return np.where(apart.min(axis=1) <= tolerance, apart.argmin(axis=1), -1)
+    return times if len(times) else np.array([issue]), step, notes
 
 
 def _describe_panels(
     panels: Sequence[Panel],
     times: np.ndarray,
-    tolerance: np.timedelta64,
+    step: float,
     frames: _Frames,
     grid: Grid,
 ) -> list[dict[str, Any]]:
     parts = dict.fromkeys(part for panel in panels for part in (panel, panel.lead_in) if part)
-    own = {part: _describe_frames(part, times, tolerance, frames) for part in parts}
+    own = {part: _describe_frames(part, times, step, frames) for part in parts}
     described = []
     for panel in panels:
         shown = own[panel]
@@ -148,17 +141,17 @@ def _describe_panels(
                 "colour": panel.colour,
                 "message": panel.message,
                 "frames": shown,
-                "shapes": describe_shapes(panel.shapes, grid, times, tolerance),
+                "shapes": describe_shapes(panel.shapes, grid, times, step),
             }
         )
     return described
 
 
 def _describe_frames(
-    panel: Panel, times: np.ndarray, tolerance: np.timedelta64, frames: _Frames
+    panel: Panel, times: np.ndarray, step: float, frames: _Frames
 ) -> list[dict[str, Any] | None]:
     field = panel.field
-    if field is None:
+    if field is None or not field.size:
         return [None] * len(times)
     if "time" not in field.dims:
         still = frames.add(field.values, panel.scale) | {"still": True}
@@ -167,7 +160,7 @@ def _describe_frames(
         frames.add(field.variable[index].values, panel.scale) | _stamp(panel, field, index)
         if index >= 0
         else None
-        for index in _matches(times, field["time"].values, tolerance)
+        for index in matching_scans(field["time"].values, times, step)
     ]
 
 

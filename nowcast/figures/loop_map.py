@@ -86,9 +86,10 @@ def _describe_site(case: xr.Dataset, grid: Grid) -> dict[str, Any] | None:
 
 
 def describe_shapes(
-    shapes: Sequence[Shape], grid: Grid, times: np.ndarray, tolerance: np.timedelta64
+    shapes: Sequence[Shape], grid: Grid, times: np.ndarray, step_minutes: float
 ) -> list[dict[str, Any]]:
     """Each shape with the frames it is on. One that is on none is not sent at all."""
+    tolerance = np.timedelta64(round(20_000 * step_minutes), "ms")  # a third of a step
     described = []
     for shape in shapes:
         first = 0 if shape.start is None else _frame(times, as_utc(shape.start) - tolerance)

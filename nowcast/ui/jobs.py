@@ -37,6 +37,15 @@ class Jobs:
         self._awaited.append(future)
         return None
 
+    def now(self, key: Hashable, function: Callable[[], Result]) -> Result:
+        """For what the page can't be drawn without: run at once, and kept like a job."""
+        self._wanted.add(key)
+        if key not in self._known:
+            done: Future[Result] = Future()
+            done.set_result(function())
+            self._known[key] = done
+        return self._known[key].result()
+
     def finish(self) -> None:
         """End the page: drop the jobs it no longer asks for, and run it again when one is done."""
         for key in self._known.keys() - self._wanted:
