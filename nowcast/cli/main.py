@@ -17,8 +17,6 @@ VERBS = (
     "squall",
     "rain",
     "explain",
-    "report",
-    "watch",
     "train",
     "models",
 )

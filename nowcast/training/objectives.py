@@ -76,7 +76,7 @@ def validate(network: nn.Module, sampler: Sampler, windows: int) -> dict[str, fl
             loss, field = _judge(network, sampler.kind, frames, valid, *rest)
         truth = frames.where(valid > 0, torch.nan)[:, task.history :]
         pair = [task.scaling.from_unit(x.clamp(min=0).cpu().numpy()) for x in (field, truth)]
-        error = np.abs(pair[0] - pair[1])[np.isfinite(pair[1])]
+        error = np.abs(pair[0] - pair[1], dtype=float)[np.isfinite(pair[1])]
         sums[:4] += error.size, loss.item() * error.size, error.sum(), np.square(error).sum()
         if sampler.kind == "satellite":
             sums[4:] += _similarity(pair)

@@ -1,0 +1,50 @@
+import pytest
+import torch
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from nowcast.motion.advection import displacements, warp
+from nowcast.motion.flow import estimate_flow
+from nowcast.motion.trec import trec_flow
+from tests.samples import drifting_cells
+
+speeds = st.floats(-5, 5)
+
+
+def scaled(velocity, shape=(160, 192)):
+    return torch.from_numpy(drifting_cells(5, shape, velocity))[None] / 70
+
+
+def typical(flow):
+    return flow[0].flatten(1).median(1).values.tolist()
+
+
+@settings(derandomize=True, deadline=None, max_examples=10)
+@given(speeds, speeds)
+def test_both_trackers_find_a_uniform_motion(u, v):
+    frames = scaled((u, v))
+    assert typical(estimate_flow(frames, torch.ones_like(frames))) == pytest.approx(
+        [u, v], abs=0.15
+    )
+    assert typical(trec_flow(*frames[0, -2:], reach_px=12)) == pytest.approx([u, v], abs=0.4)
+
+
+def test_a_missing_scan_does_not_speed_the_flow_up():
+    frames = scaled((3, -2))[:, [0, 1, 4]]
+    flow = estimate_flow(frames, torch.ones_like(frames), intervals=[1, 3])
+    assert typical(flow) == pytest.approx([3, -2], abs=0.2)
+
+
+def test_clear_air_has_no_flow():
+    frames = torch.zeros(1, 5, 64, 64)
+    assert not estimate_flow(frames, frames + 1).any()
+    assert not trec_flow(*frames[0, :2], reach_px=12).any()
+
+
+def test_warping_follows_the_trajectory():
+    image, flow = (
+        torch.zeros(1, 1, 32, 32),
+        torch.tensor([2.0, -4]).view(1, 2, 1, 1).expand(1, 2, 2, 2),
+    )
+    image[..., 20, 10] = 1
+    assert warp(image, displacements(flow, [2.5])[0])[0, 0, 10, 15] == pytest.approx(1)

@@ -1,0 +1,67 @@
+import pytest
+import torch
+from torch.nn import functional as F
+
+from nowcast.networks.bagging import Bagged
+from nowcast.networks.crevnet import TwoWayAutoencoder
+from nowcast.networks.distribution import Distribution
+from nowcast.networks.sa_st_lstm import DEPTH, CausalConv3d
+from nowcast.networks.tiling import tiled
+
+
+@pytest.fixture(autouse=True)
+def seeded():
+    torch.manual_seed(0)
+    with torch.no_grad():
+        yield
+
+
+def test_the_autoencoder_inverts():
+    coder, patches = TwoWayAutoencoder(), torch.randn(2, 16, 8, 8)
+    code = coder.encode(patches)
+    assert not torch.allclose(F.pixel_shuffle(code, 2), patches, atol=0.01)
+    torch.testing.assert_close(coder.decode(code), patches)
+
+
+def test_the_cells_convolution_is_three_dimensional():
+    layer, volume = CausalConv3d(3, 5), torch.randn(2, 3, DEPTH, 6, 6)
+    kernel = torch.stack([layer.previous.weight, layer.present.weight], 2)
+    expected = F.conv3d(F.pad(volume, (1, 1, 1, 1, 1, 0)), kernel, layer.present.bias)
+    found = layer(volume.movedim(2, 0).flatten(0, 1))
+    torch.testing.assert_close(found.unflatten(0, (DEPTH, 2)).movedim(0, 2), expected)
+
+
+def test_members_weigh_inversely_to_their_error():
+    ensemble = Bagged([torch.nn.Identity(), torch.nn.ReLU()])
+    ensemble.weigh([1.0, 3.0])
+    assert ensemble(torch.tensor([-4.0])).item() == pytest.approx(-3)
+
+
+def test_quantile_exceedance_and_mean_describe_one_distribution():
+    distribution = Distribution(*torch.tensor([[1.0], [0.5], [0.05]]))
+    assert distribution.exceedance(distribution.exceeded_with(0.3)).item() == pytest.approx(0.3)
+    quantiles = distribution.exceeded_with((torch.arange(2000) + 0.5) / 2000)
+    assert quantiles.mean().item() == pytest.approx(distribution.mean().item(), abs=1e-3)
+
+
+def smooth_and_pool(image):
+    smooth = F.avg_pool2d(image, 5, 1, 2)
+    return smooth, F.avg_pool2d(smooth, 4)
+
+
+@pytest.mark.parametrize("shape", [(72, 200), (136, 64), (24, 24)])
+def test_tiles_leave_no_seams(shape):
+    image = torch.randn(1, 2, *shape)
+    found = tiled(smooth_and_pool, image, tile=32, halo=8, multiple=8)
+    torch.testing.assert_close(tuple(found), smooth_and_pool(image))
+
+
+def test_running_out_of_memory_leads_to_smaller_tiles():
+    def on_a_small_device(image):
+        if image.shape[-1] > 60:
+            raise torch.OutOfMemoryError
+        return smooth_and_pool(image)
+
+    image = torch.randn(1, 1, 128, 128)
+    found = tiled(on_a_small_device, image, tile=128, halo=8, multiple=8)
+    torch.testing.assert_close(tuple(found), smooth_and_pool(image))
