@@ -19,6 +19,7 @@ LONLAT = pyproj.CRS("EPSG:4326")
 MAX_PIXELS = 150_000_000  # a 0.005 degree mosaic of the United States has 98 million
 _ROUND_SIZES = np.array([1, 1.25, 1.5, 2, 2.5, 3, 4, 5, 6, 8, 10])
 _LATTICE = 8  # projections are smooth, so every eighth pixel is projected and the rest interpolated
+_OFF_EARTH = "The grid doesn't lie on the Earth; check its projection."
 _GEOD = pyproj.Geod(ellps="WGS84")
 
 
@@ -86,6 +87,8 @@ def check_shape(shape: tuple[int, ...]) -> None:
 def edge_axes(edges: Sequence[float], shape: tuple[int, int], crs: pyproj.CRS | None) -> Axes:
     """The axes of a raster, first row on top, from its outer (left, bottom, right, top)."""
     check_shape(shape)
+    if not np.isfinite(edges).all():
+        raise InputError(_OFF_EARTH)
     in_metres = crs is not None and crs.axis_info[0].unit_name == "metre"
     left, bottom, right, top = np.round(edges, 2 if in_metres else 7)
     y, x = ((np.arange(size) + 0.5) / size for size in shape)
@@ -135,7 +138,7 @@ def _sample_lonlat(axes: Axes, count: int = 65) -> tuple[np.ndarray, np.ndarray]
     lon, lat = axes.lonlat_at(*np.meshgrid(rows, columns))
     on_earth = np.isfinite(lon) & (np.abs(lat) <= 90)
     if not on_earth.any():
-        raise InputError("The grid doesn't lie on the Earth; check its projection.")
+        raise InputError(_OFF_EARTH)
     return lon[on_earth], lat[on_earth]
 
 
@@ -183,7 +186,7 @@ def target_grid(axes: Axes, region: Region | None = None, pixel_km: float | None
     """The file's own pixels where they will serve, else an equidistant grid around the region."""
     own_km = float(np.sqrt(np.prod(ground_pixel_km(axes))))
     if not (np.isfinite(own_km) and own_km > 0):
-        raise InputError("The grid doesn't lie on the Earth; check its projection.")
+        raise InputError(_OFF_EARTH)
     if pixel_km and abs(pixel_km / own_km - 1) < 0.02 and axes.is_square:
         pixel_km = None
     if axes.is_square and not (axes.is_geostationary and region):

@@ -9,37 +9,21 @@ import numpy as np
 import xarray as xr
 
 from nowcast.case import (
-    MINUTE,
     REFLECTIVITY,
     TEMPERATURE,
-    VARIABLES,
     assumptions,
     check_case,
 )
 from nowcast.errors import InputError
 from nowcast.geo.grid import Grid
-from nowcast.geo.regrid import Axes, Window, check_shape, crop
-from nowcast.io import cf_axes, netcdf
+from nowcast.geo.regrid import Window, check_shape, crop
+from nowcast.io import cf_axes, cf_variables, netcdf
 from nowcast.io.reader import Reader, ReadOptions, Skip
 from nowcast.io.scans import MAX_SCANS, Fields, Scan, join_scans, list_scans, stays_lazy
-from nowcast.io.units import MissingOptions, Quantity, is_depth, quantity
+from nowcast.io.units import without_flags
 
-# Words in a variable's name or standard name, the most wanted first.
-_WANTED = (
-    ("dbzh",),
-    ("dbz", "refl", "cref", "maxz"),
-    ("brightness_temp", "tbb", "tb_"),
-    ("precip", "rain", "rate"),
-)
-_SHORT_NAMES = {"tb": 2, "bt": 2, "cmi": 2, "rr": 3, "pr": 3, "tp": 3}
-_SYNONYMS = {
-    "ZDR": ("zdr", "differential_reflectivity", "log_differential_reflectivity_hv"),
-    "KDP": ("kdp", "specific_differential_phase", "specific_differential_phase_hv"),
-    "RHOHV": ("rhohv", "cross_correlation_ratio", "cross_correlation_ratio_hv"),
-}
 # Variables that mark a NetCDF file as another reader's.
 _FOREIGN = ("sweep_number", "sweep_group_name", "goes_imager_projection", "image_pixel_values")
-_NOT_ECHO = ("differential", "quality", "flag", "error", "prob", "mask", "count", "type")
 
 
 def _recognises(path: Path, head: bytes) -> bool:
@@ -65,62 +49,14 @@ def middle_scan(path: Path) -> tuple[xr.Dataset, np.ndarray]:
     return middle, np.unique(np.array([scan.time for scan in scans]))
 
 
-def _open(path: Path) -> tuple[xr.Dataset, xr.DataArray]:
+def _open(path: Path, options: ReadOptions) -> tuple[xr.Dataset, xr.DataArray]:
     dataset = netcdf.open_dataset(path)
     netcdf.check_version(dataset.attrs)
-    field = _main_field(dataset)
+    field = cf_variables.main_field(dataset, options.wavelength_um)
     check_shape(field.shape[-2:])
     if max(field.shape[:-2], default=1) > MAX_SCANS:
         raise InputError(f"It holds over {MAX_SCANS:,} scans; cut it to the event.")
     return dataset, field
-
-
-def _main_field(dataset: xr.Dataset) -> xr.DataArray:
-    for name in (REFLECTIVITY, TEMPERATURE):
-        if name in dataset.data_vars and dataset[name].ndim >= 2:
-            return dataset[name]
-    grids = [
-        field
-        for field in dataset.data_vars.values()
-        if field.ndim >= 2 and min(field.shape[-2:]) > 2 and field.dtype.kind in "fiu"
-        if not (cf_axes.plays("lon", field) or cf_axes.plays("lat", field))
-    ]
-    best = min(grids, key=_rank, default=None)
-    unlabelled = len(grids) == 1 and "units" not in grids[0].attrs
-    if best is None or (_rank(best) == len(_WANTED) and not unlabelled):
-        found = ", ".join(map(str, list(dataset.data_vars)[:8])) or "no variables"
-        raise InputError(f"It holds no reflectivity, rain or brightness temperature, only {found}.")
-    return best
-
-
-def _rank(field: xr.DataArray) -> int:
-    told = (field.name, *map(field.attrs.get, ("standard_name", "long_name", "units")))
-    words = " ".join(str(word).replace(" ", "_") for word in told).lower()
-    if any(word in str(field.name).lower() for word in _NOT_ECHO) or "reflectance" in words:
-        return len(_WANTED)
-    ranks = (rank for rank, wanted in enumerate(_WANTED) if any(word in words for word in wanted))
-    return next(ranks, _SHORT_NAMES.get(str(field.name).lower(), len(_WANTED)))
-
-
-def _quantity(
-    dataset: xr.Dataset, field: xr.DataArray, times: np.ndarray, options: ReadOptions
-) -> Quantity:
-    implied = VARIABLES.get(str(field.name), {}).get("units")
-    implied = implied or ("dBZ" if "dbz" in str(field.name).lower() else None)
-    units = field.attrs.get("units") or options.units or implied
-    if not units:
-        raise MissingOptions(f"{field.name} comes without units", ("units",))
-    minutes = _period_minutes(dataset, times) or options.step_minutes if is_depth(units) else None
-    a, b = (field.attrs.get(key) or dataset.attrs.get(key) for key in ("zr_a", "zr_b"))
-    return quantity(str(units), minutes=minutes, zr=(float(a), float(b)) if a and b else None)
-
-
-def _period_minutes(dataset: xr.Dataset, times: np.ndarray) -> float | None:
-    for name in ("start_time", "time_bnds", "time_bounds"):
-        if name in dataset.variables and dataset[name].dtype.kind == "M":
-            stamps = dataset[name].values.reshape(-1)
-            return float(((times[0] if name == "start_time" else stamps[1]) - stamps[0]) / MINUTE)
-    return float(np.median(np.diff(np.unique(times)) / MINUTE)) if len(times) > 1 else None
 
 
 def _attrs(dataset: xr.Dataset, real_times: bool) -> dict[str, Any]:
@@ -136,18 +72,24 @@ def _attrs(dataset: xr.Dataset, real_times: bool) -> dict[str, Any]:
 
 def _as_stored(path: Path, options: ReadOptions) -> xr.Dataset | None:
     """A file that is a case already keeps all its variables, such as a forecast's members."""
-    dataset, field = _open(path)
-    if field.name not in VARIABLES or set(field.dims) - {"height"} != {"time", "y", "x"}:
+    dataset, field = _open(path, options)
+    if field.name not in (REFLECTIVITY, TEMPERATURE) or set(field.dims) - {"height"} != {
+        "time",
+        "y",
+        "x",
+    }:
         return None
     axes = cf_axes.axes_of(dataset, field, options)
     times, real = cf_axes.times_of(dataset, field, path, options)
-    stored_units = str(field.attrs.get("units")).lower()
-    if stored_units != VARIABLES[str(field.name)]["units"].lower() or not axes.is_square:
+    if not cf_variables.has_own_units(field) or not axes.is_square:
         return None
     if options.pixel_km or (axes.is_geostationary and options.region):
         return None
     names = ("crs", field.attrs.get("grid_mapping"))
     case = dataset.drop_vars([name for name in names if name in dataset.variables])
+    case = case.rename(
+        {theirs: ours for ours, theirs in cf_variables.companions(case, field).items()}
+    )
     case = case.assign_coords(time=times, **Grid(axes.x, axes.y, axes.crs).coords())
     if "height" in field.dims:
         case = case.assign_coords(height=("height", _heights_m(field["height"]), {"units": "m"}))
@@ -158,6 +100,8 @@ def _as_stored(path: Path, options: ReadOptions) -> xr.Dataset | None:
     else:
         with netcdf.LOCK, dataset:
             case = case.compute()
+    if netcdf.VERSION_ATTRIBUTE not in dataset.attrs:
+        case[field.name].data = without_flags(str(field.name), case[field.name].data)
     case.attrs = _attrs(dataset, real)
     return check_case(case).drop_encoding()
 
@@ -170,14 +114,14 @@ def _heights_m(axis: xr.DataArray) -> np.ndarray:
 
 
 def _scans(path: Path, options: ReadOptions) -> Iterator[Scan]:
-    dataset, field = _open(path)
-    axes: Axes = cf_axes.axes_of(dataset, field, options)
+    dataset, field = _open(path, options)
+    axes = cf_axes.axes_of(dataset, field, options)
     times, real = cf_axes.times_of(dataset, field, path, options)
-    measured = _quantity(dataset, field, times, options)
+    measured = cf_variables.quantity_of(dataset, field, times, options)
     dims = (cf_axes.time_dim(field), *cf_axes.map_dims(field))
     level = _level_dim(field, dims)
     heights = tuple(_heights_m(field[level])) if level else None
-    companions = _companions(dataset, field)
+    companions = cf_variables.companions(dataset, field)
 
     def read(index: int, window: Window) -> Fields:
         def values(variable: xr.Variable) -> np.ndarray:
@@ -186,10 +130,14 @@ def _scans(path: Path, options: ReadOptions) -> Iterator[Scan]:
             return part.compute().transpose(..., *dims[1:]).values
 
         with netcdf.LOCK, dataset:
-            others = {name: values(variable) for name, variable in companions.items()}
+            others = {ours: values(dataset.variables[name]) for ours, name in companions.items()}
             return measured.fields(values(field.variable)) | others
 
     attrs, notes = _attrs(dataset, real), (*assumptions(dataset), *measured.assumptions)
+    if field.name != measured.variable:
+        notes = (f"The variable that was read is {field.name}.", *notes)
+    if wavelength_um := cf_variables.channel_um(field):
+        attrs["wavelength_um"] = wavelength_um
     product = " and ".join([measured.variable, *companions])
     for index, time in enumerate(times):
         yield Scan(path, time, axes, partial(read, index), product, attrs, notes, heights)
@@ -206,18 +154,6 @@ def _level_dim(field: xr.DataArray, known: Sequence[str | None]) -> str | None:
         if dim not in levels[:1] and field.sizes[dim] > 1:
             raise InputError(f"{field.name} also varies along '{dim}'; select one of its values.")
     return levels[0] if levels else None
-
-
-def _companions(dataset: xr.Dataset, field: xr.DataArray) -> dict[str, xr.Variable]:
-    """The case's other variables that lie on the same map."""
-    found = {}
-    for name, other in dataset.data_vars.items():
-        told = {str(name).lower(), other.attrs.get("standard_name")}
-        ours = next((key for key, words in _SYNONYMS.items() if told & set(words)), str(name))
-        on_map = set(cf_axes.map_dims(field)) <= set(other.dims) <= set(field.dims)
-        if name != field.name and ours in VARIABLES.keys() - {REFLECTIVITY} and on_map:
-            found[ours] = other.variable
-    return found
 
 
 READERS = (Reader("CF NetCDF", _recognises, _read),)

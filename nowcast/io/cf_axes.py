@@ -23,6 +23,7 @@ _NAMES = {
     "height": {"height", "z", "z0", "alt", "altitude", "level"},
     "time": {"time", "t", "times", "valid_time", "frame", "frames"},
 }
+_SMALLEST_PIXEL_M = 20
 _METRES = dict.fromkeys(("m", "meter", "meters", "metre", "metres"), 1.0)
 _METRES |= dict.fromkeys(("km", "kilometer", "kilometers", "kilometre", "kilometres"), 1000.0)
 
@@ -96,6 +97,8 @@ def _projected(x: xr.DataArray, y: xr.DataArray, crs: pyproj.CRS) -> Axes:
     factor = 1.0
     if str(x.attrs.get("units")).startswith("rad"):  # a satellite's scan angles
         factor = crs.to_cf()["perspective_point_height"]
+    elif abs(float(x[1] - x[0])) * unit_m < _SMALLEST_PIXEL_M:
+        raise InputError("Its x and y state no units, and are too close together to be metres.")
     return Axes(x.values.astype(float) * factor, y.values.astype(float) * factor, crs)
 
 

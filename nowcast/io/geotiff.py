@@ -61,11 +61,10 @@ def _frames(path: Path, options: ReadOptions) -> list[Frame]:
 def _axes(file: Any, ours: bool) -> Axes | None:
     if file.crs is None and not ours:
         return None
-    if not file.transform.is_rectilinear or file.transform.b:
+    if file.transform.b or file.transform.d:
         raise InputError("Its grid is rotated; warp it to north up first.")
     crs = pyproj.CRS(file.crs.to_wkt()) if file.crs else None
-    (left, top), (right, bottom) = file.transform * (0, 0), file.transform * file.shape[::-1]
-    return edge_axes((left, bottom, right, top), file.shape, crs)
+    return edge_axes(file.bounds, file.shape, crs)
 
 
 def _frame(
@@ -95,13 +94,13 @@ def _read_band(
 ) -> np.ndarray:
     with _opened(path) as file:
         spans = [span.indices(size)[:2] for span, size in zip(window, file.shape, strict=True)]
-        codes = file.read(band, window=spans, masked=True).astype(np.float32).filled(np.nan)
+        codes = file.read(band, window=tuple(spans), masked=True).astype(np.float32).filled(np.nan)
     return np.where(codes == no_data, np.nan, codes * gain + offset)
 
 
 def write_geotiff(case: xr.Dataset, path: Path) -> None:
     """The field that is shown and scored, or else the rain rate."""
-    from rasterio.transform import from_origin
+    from rasterio.transform import Affine
 
     name = _field_to_write(case)
     grid, times = Grid.of(case), case["time"].values
@@ -111,7 +110,7 @@ def write_geotiff(case: xr.Dataset, path: Path) -> None:
         "width": len(grid.x),
         "count": len(times),
         "crs": grid.crs.to_wkt() if grid.crs else None,
-        "transform": from_origin(grid.x[0] - step / 2, grid.y[0] + step / 2, step, step),
+        "transform": Affine(step, 0, grid.x[0] - step / 2, 0, -step, grid.y[0] + step / 2),
     }
     layout = {"compress": "deflate", "interleave": "band", "bigtiff": "if_safer"}
     tags = {key: case.attrs.get(key) for key in (*_TEXT_TAGS, *_NUMBER_TAGS, VERSION_ATTRIBUTE)}

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import xarray as xr
 
-from nowcast.case import REFLECTIVITY, read_frames, with_assumptions
+from nowcast.case import REFLECTIVITY, has_real_times, read_frames, with_assumptions
 from nowcast.errors import InputError
 from nowcast.geo.regrid import Region, crop
 from nowcast.io.reader import Reader, ReadOptions
@@ -17,7 +17,7 @@ from nowcast.io.registry import reader_for
 from nowcast.io.scans import reason_for
 from nowcast.io.scratch import Scratch
 from nowcast.io.units import MissingOptions
-from nowcast.io.unpacking import Unpacker
+from nowcast.io.unpacking import Unpacker, is_zarr
 
 PathLike = str | os.PathLike[str]
 
@@ -105,8 +105,16 @@ def _from_files(paths: Sequence[Path], options: ReadOptions) -> xr.Dataset:
     if not _is_lazy(case):
         scratch.delete()
     lines = [f"{path.name}: {reason}" for path, reason in skipped.items()]
-    title = case.attrs.get("title") or paths[0].stem + (" …" if len(paths) > 1 else "")
-    return _with_outages(case.assign_attrs(title=str(title), skipped="\n".join(lines)))
+    title = str(case.attrs.get("title") or _title(paths, case))
+    return _with_outages(case.assign_attrs(title=title, skipped="\n".join(lines)))
+
+
+def _title(paths: Sequence[Path], case: xr.Dataset) -> str:
+    if len(paths) == 1:
+        return paths[0].stem if paths[0].is_file() or is_zarr(paths[0]) else paths[0].resolve().name
+    source = case.attrs.get("station") or case.attrs.get("provider") or case.attrs["format"]
+    day = np.datetime_as_string(case["time"].values[0], "D")
+    return f"{source}, {day}" if has_real_times(case) else f"{paths[0].stem} and others"
 
 
 def _is_lazy(case: xr.Dataset) -> bool:

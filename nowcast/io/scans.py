@@ -50,6 +50,8 @@ def stays_lazy(scan_count: int, total_bytes: int) -> bool:
 
 def reason_for(error: Exception) -> str:
     """Libraries fail on a damaged file in every way there is; the user gets one sentence."""
+    if isinstance(error, MemoryError):
+        return "There is too little memory to read it; choose a region or larger pixels."
     return str(error) if isinstance(error, InputError) else DAMAGED
 
 

@@ -12,7 +12,7 @@ from typing import IO, Any
 
 from nowcast.errors import InputError
 from nowcast.io.names import natural_order
-from nowcast.io.scans import reason_for
+from nowcast.io.scans import DAMAGED, reason_for
 
 MAX_FILES = 250_000
 MAX_NESTING = 4
@@ -47,6 +47,14 @@ def read_head(path: Path) -> bytes:
         return b""
     with path.open("rb") as stream:
         return stream.read(HEAD_BYTES)
+
+
+def check_ending(path: Path, ending: bytes) -> None:
+    """Tells a cut-off picture without decoding it, which a long case puts off."""
+    with path.open("rb") as stream:
+        stream.seek(max(0, path.stat().st_size - 64))
+        if not stream.read().rstrip(b"\0\r\n").endswith(ending):
+            raise InputError(DAMAGED)
 
 
 def inner_path(folder: Path, name: str) -> Path:

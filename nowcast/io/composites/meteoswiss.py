@@ -15,6 +15,7 @@ from nowcast.geo.regrid import Axes, Window, edge_axes
 from nowcast.io.reader import ReadOptions
 from nowcast.io.scans import Fields, Scan, scan_reader
 from nowcast.io.units import quantity
+from nowcast.io.unpacking import check_ending
 
 _SHAPE = (640, 710)
 _EDGES_M = (255_000, -160_000, 965_000, 480_000)
@@ -43,6 +44,7 @@ def _depth_mm() -> np.ndarray:
 
 
 def _scans(path: Path, options: ReadOptions) -> Iterator[Scan]:
+    check_ending(path, b";")
     with Image.open(path, formats=["GIF"]) as image:
         told = dict(re.findall(r"(\w+)=(\S+)", image.info["comment"].decode("latin-1")))
         size = image.size

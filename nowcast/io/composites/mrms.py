@@ -16,7 +16,6 @@ from nowcast.io.units import quantity
 
 _DISCIPLINE = 209
 _PNG_PACKING, _NO_BITMAP = 41, 255
-_NO_COVERAGE_DBZ = -999  # and -99 is no echo; rain marks no coverage with -3
 
 
 def _recognises(path: Path, head: bytes) -> bool:
@@ -36,9 +35,8 @@ def _scans(path: Path, options: ReadOptions) -> Iterator[Scan]:
     measured = quantity(units)
 
     def read(window: Window) -> Fields:
-        values = _unpack(_sections(path), shape, window)
-        values[values < _NO_COVERAGE_DBZ + 1] = np.nan
-        return measured.fields(values)
+        # No coverage is -999 dBZ or -3 mm/h, and no echo -99 dBZ: just what `fields` expects.
+        return measured.fields(_unpack(_sections(path), shape, window))
 
     time = np.datetime64(int(told["GRIB_VALID_TIME"]), "s")
     attrs = {"provider": "NOAA MRMS", "licence": "NOAA open data"}

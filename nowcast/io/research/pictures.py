@@ -9,6 +9,7 @@ from nowcast.errors import InputError
 from nowcast.geo.regrid import Window, check_shape
 from nowcast.io.reader import ReadOptions
 from nowcast.io.research.stated import Frame, frame_reader
+from nowcast.io.unpacking import check_ending
 
 _MAGICS = (b"\x89PNG", b"\xff\xd8\xff", b"GIF8", b"P5\n", b"P5 ")
 _FORMATS = ("PNG", "JPEG", "GIF", "PPM")
@@ -24,6 +25,8 @@ def _frames(path: Path, options: ReadOptions) -> list[Frame]:
         if getattr(image, "is_animated", False):
             raise InputError("It is an animation; give one grey picture for each time.")
     check_shape(shape)
+    if image.format == "PNG":
+        check_ending(path, b"IEND\xaeB`\x82")
     deep = mode.startswith("I")
 
     def read(window: Window) -> np.ndarray:

@@ -21,7 +21,7 @@ from nowcast.io.scans import Fields, Scan, join_scans, list_scans, reason_for
 from nowcast.io.units import MissingOptions, Quantity, quantity
 
 _SAMPLE_FRAMES = 24
-_PLAUSIBLE = {"DBZH": (1.01, 110), TEMPERATURE: (150, 400)}  # of the highest value in a sequence
+_PLAUSIBLE = {"DBZH": (1.01, 110), TEMPERATURE: (150, 400)}  # a sequence's highest value
 
 
 @dataclass(frozen=True)
