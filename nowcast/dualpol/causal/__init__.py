@@ -1,0 +1,1 @@
+"""The causal nowcast: region radius, lagged graph, structural model and extremes."""

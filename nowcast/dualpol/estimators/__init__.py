@@ -1,0 +1,1 @@
+"""Ways to turn ZH, ZDR and KDP into rain."""

@@ -1,0 +1,1 @@
+"""Semi-synthetic rain truth, and training the estimators on it."""

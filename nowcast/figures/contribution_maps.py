@@ -1,0 +1,128 @@
+"""Loops of ZH, ZDR and KDP, and of what they contribute."""
+
+import numpy as np
+import pandas as pd
+import xarray as xr
+
+from nowcast.case import REFLECTIVITY, TimeLike
+from nowcast.dualpol.gain import Check
+from nowcast.dualpol.moments import VARIABLES, level_name
+from nowcast.figures import colours
+from nowcast.figures.colours import Scale
+from nowcast.figures.loop import Panel, Shape, observation
+
+HELPED, HURT = "#f08c40", "#58b0f0"
+_LIMITS = (1, 2, 3, 5, 10, 20, 30, 50)
+_MOST_MARKERS = 500
+
+
+def _result_scale(parts: xr.Dataset) -> Scale:
+    return colours.RAIN_RATE if parts.attrs["target"] == "rain" else colours.REFLECTIVITY
+
+
+def _change_scale(parts: xr.Dataset, title: str) -> Scale:
+    """One round limit for every map of a result, which all but its strongest changes lie within."""
+    change = np.abs(parts["full"].values - parts["conventional"].values)
+    noticeable = change[change > 0.1]
+    reach = np.percentile(noticeable, 97) if noticeable.size else 0
+    limit = next((limit for limit in _LIMITS if limit >= reach), _LIMITS[-1])
+    return colours.diverging(limit, parts.attrs["units"], title)
+
+
+def result_panels(parts: xr.Dataset) -> list[Panel]:
+    """Full, conventional, and their difference."""
+    what = "Rain" if parts.attrs["target"] == "rain" else "Nowcast"
+    change = parts["full"] - parts["conventional"]
+    return [
+        Panel(f"{what} with ZDR and KDP", parts["full"], _result_scale(parts)),
+        Panel(f"{what} of a conventional radar", parts["conventional"], _result_scale(parts)),
+        Panel("Added by both", change, _change_scale(parts, "Contribution")),
+    ]
+
+
+def variable_panels(parts: xr.Dataset) -> list[Panel]:
+    scale = _change_scale(parts, "Contribution")
+    shares = parts["contribution"]
+    return [Panel(f"Added by {name}", shares.sel(variable=name), scale) for name in VARIABLES]
+
+
+def height_panels(parts: xr.Dataset) -> list[Panel]:
+    scale = _change_scale(parts, "Contribution")
+    return [
+        Panel(f"Added from {level_name(float(share['height']) / 1000)}", share, scale)
+        for share in parts["contribution_by_height"]
+    ]
+
+
+def observed_panel(case: xr.Dataset, parts: xr.Dataset) -> Panel:
+    """Reflectivity over the result's times; for a nowcast, from the issue time."""
+    count = parts.sizes["time"]
+    if "issue_time" in parts.coords:
+        field = observation(case, parts["issue_time"].values, before=0, after=count)
+    else:
+        field = observation(case, parts["time"].values[-1], before=count - 1, after=0)
+    return Panel("Observed ZH, column maximum", field, colours.REFLECTIVITY)
+
+
+def contribution_panels(case: xr.Dataset, parts: xr.Dataset) -> list[Panel]:
+    """Six maps: the observation and both results, then each variable's share and their sum."""
+    *results, change = result_panels(parts)
+    return [observed_panel(case, parts), *results, *variable_panels(parts), change]
+
+
+def check_panels(parts: xr.Dataset, check: Check) -> list[Panel]:
+    """The truth beside the full result, and where ZDR and KDP brought it nearer."""
+    truth = check.truth.drop_vars("issue_time", errors="ignore")
+    title = "Known rain" if parts.attrs["target"] == "rain" else "Observed ZH"
+    saved = _change_scale(parts, "Error saved")
+    return [
+        Panel(title, truth, _result_scale(parts)),
+        result_panels(parts)[0],
+        Panel("Helped (+) or hurt (−)", check.error_saved, saved),
+    ]
+
+
+def gauge_markers(saved: pd.DataFrame) -> list[Shape]:
+    """The gauges where ZDR and KDP mattered most, coloured as the map of help and hurt is."""
+    strongest = saved.loc[saved["error_saved"].abs().nlargest(_MOST_MARKERS).index]
+    return [
+        Shape("marker", [x], [y], HELPED if value > 0 else HURT, f"{value:+.1f}", "Gauges")
+        for x, y, value in strongest[["x", "y", "error_saved"]].to_numpy()
+        if abs(value) >= 0.05
+    ]
+
+
+def moment_panels(
+    case: xr.Dataset, around: TimeLike, heights_m: list[float | None], scans: int = 12
+) -> list[Panel]:
+    """A row of ZH, ZDR and KDP for each height; None for a case without heights."""
+    panels = []
+    for height in heights_m:
+        where = "" if height is None else f", {level_name(height / 1000)}"
+        zh = observation(
+            case, around, before=scans, after=scans, variable=REFLECTIVITY, height=height
+        )
+        panels.append(Panel(f"ZH{where}", zh, colours.REFLECTIVITY))
+        for name in VARIABLES:
+            field = None
+            if name in case:
+                field = observation(
+                    case, around, before=scans, after=scans, variable=name, height=height
+                )
+            scale = colours.scale_for(case, name)
+            panels.append(Panel(name + where, field, scale, message=f"This case has no {name}."))
+    return panels
+
+
+def extremes_panels(forecasts: xr.Dataset) -> list[Panel]:
+    observed = forecasts["observed"].drop_vars("issue_time").dropna("time", how="all")
+    return [
+        Panel(
+            "Observed ZH",
+            observed if observed.size else None,
+            colours.REFLECTIVITY,
+            message="The case ends at the issue time.",
+        ),
+        Panel("Causal model", forecasts["without"], colours.REFLECTIVITY),
+        Panel("With extremes", forecasts["with_extremes"], colours.REFLECTIVITY),
+    ]

@@ -1,0 +1,1 @@
+"""The dual-polarisation page's controls and tabs."""
