@@ -8,13 +8,14 @@ import plotly.graph_objects as go
 import xarray as xr
 from plotly.subplots import make_subplots
 
-from nowcast.figures.style import GRID, MUTED, plain, styled
+from nowcast.figures.style import GRID, MUTED, plain, styled, translucent
 from nowcast.verification.contingency import UNITS
 from nowcast.verification.tables import LABELS, label, threshold_label
 
 _LEAD = "Lead (minutes)"
 _GUIDE = {"color": MUTED, "width": 1, "dash": "dot"}
-_BIAS_TICKS = [0.1, 0.25, 0.5, 1, 2, 4, 10]
+# The baselines are both grey.
+_DASHES = {"persistence": "dash"}
 
 
 def csi_by_lead(scores: xr.Dataset) -> go.Figure:
@@ -24,13 +25,11 @@ def csi_by_lead(scores: xr.Dataset) -> go.Figure:
     )
     for column, at in _each_threshold(scores):
         _add_models(figure, at["lead"], at["csi"], column)
-        _add_models(figure, at["lead"], at["bias"].where(at["bias"] > 0), column, row=2, digits=2)
+        _add_models(figure, at["lead"], at["bias"], column, row=2, digits=2)
         _add_guide(figure, at["lead"].values[[0, -1]], [1, 1], column, row=2)
-    bias = scores["bias"].where(scores["bias"] > 0).fillna(1)
-    reach = np.clip(abs(np.log10(bias.values)).max() * 1.1, 0.35, 1.05)
-    ticks = _BIAS_TICKS[2:-2] if reach < 0.6 else _BIAS_TICKS[1:-1:2]
+    top = np.clip(1.05 * float(scores["bias"].fillna(0).max()), 2.05, 4)
     figure.update_yaxes(rangemode="tozero", row=1)
-    figure.update_yaxes(type="log", tickvals=ticks, range=[-reach, reach], row=2)
+    figure.update_yaxes(range=[-0.05, top], dtick=1, row=2)
     figure.update_yaxes(title_text="Bias", row=2, col=1)
     figure.update_xaxes(title_text=_LEAD, row=2)
     return styled(figure, y_title="CSI", height=420).update_layout(hovermode="x")
@@ -41,6 +40,8 @@ def by_threshold_and_lead(scores: xr.Dataset, name: str) -> go.Figure:
     figure = _threshold_panels(scores)
     for column, at in _each_threshold(scores):
         _add_models(figure, at["lead"], at[name], column)
+    if (scores[name] < -1).any():  # a skill score has no floor
+        figure.update_yaxes(range=[-1, 1])
     return styled(figure, x_title=_LEAD, y_title=LABELS[name]).update_layout(hovermode="x")
 
 
@@ -65,6 +66,8 @@ def performance_diagram(scores: xr.Dataset) -> go.Figure:
             at["pod"],
             column,
             marker_size=[11, *[5] * (len(leads) - 1)],
+            marker_opacity=1,
+            marker_line_width=0,
             customdata=leads,
             hovertemplate="+%{customdata:.0f} min: POD %{y:.2f}, success ratio %{x:.2f}",
         )
@@ -79,11 +82,12 @@ def _add_performance_guides(figure: go.Figure, column: int) -> None:
     pod = 1 / (1 / levels[:, None] + 1 - 1 / success)
     _add_guide(figure, _strokes(success), _strokes(pod), column, line={"color": GRID, "width": 2})
     ends = np.minimum(1, 1 / biases), np.minimum(1, biases)
-    _add_guide(figure, *(_strokes(np.outer(end, [0, 1])) for end in ends), column)
+    across, up = (_strokes(np.outer(end, [0, 1])) for end in ends)
+    _add_guide(figure, across, up, column)
     _add_guide(
         figure,
-        [*np.full(len(levels), 0.93), *(0.94 * ends[0])],
-        [*(1 / (1 / levels + 1 - 1 / 0.93)), *(0.96 * ends[1])],
+        [*np.full(len(levels), 0.93), *(0.8 * ends[0])],
+        [*(1 / (1 / levels + 1 - 1 / 0.93)), *(0.8 * ends[1])],
         column,
         mode="text",
         text=[*(f"CSI {level:g}" for level in levels), *(f"×{bias:g}" for bias in biases)],
@@ -122,22 +126,22 @@ def spectrum(scores: xr.Dataset, lead_minutes: float) -> go.Figure:
     titles = [f"Power ({UNITS[scores.attrs['kind']]}²)", "Forecast ÷ observed"]
     figure = make_subplots(cols=2, subplot_titles=titles)
     hover = "%{x:.3~r} km: %{y:.3~r}"
-    line = {"color": MUTED, "width": 6}
+    line = {"color": translucent(MUTED, 0.35), "width": 10}
     _add_guide(figure, wavelengths, observed, 1, name="Observed", showlegend=True, line=line)
     _add_guide(figure, wavelengths.values[[0, -1]], [1, 1], 2, line=line)
-    for column, reference in enumerate((1, observed), 1):
+    for column, reference in enumerate((xr.ones_like(observed), observed), 1):
         _add_models(
             figure, wavelengths, at["power"] / reference, column, mode="lines", hovertemplate=hover
         )
         if "member_power" in at:
             members = at["member_power"].where(at["member_power"] != at["power"]) / reference
-            dashed = {"mode": "lines", "line_dash": "dash", "showlegend": False}
+            dotted: dict[str, Any] = {"mode": "lines", "line_dash": "dot", "showlegend": False}
             _add_models(
-                figure, wavelengths, members, column, hovertemplate=f"A member, {hover}", **dashed
+                figure, wavelengths, members, column, hovertemplate=f"A member, {hover}", **dotted
             )
     ticks = np.outer(10.0 ** np.arange(-1, 4), [1, 2, 5]).ravel()
     figure.update_xaxes(type="log", autorange="reversed", tickvals=ticks)
-    figure.update_yaxes(type="log", dtick=1, exponentformat="power")
+    figure.update_yaxes(type="log", dtick=1, tickformat="~g")
     return styled(figure, x_title="Wavelength (km)", height=380)
 
 
@@ -199,7 +203,12 @@ def _add_models(
     values = (part.transpose("model", ...).values for part in xr.broadcast(x, y))
     lines = [
         go.Scatter(
-            x=across, y=up, name=plain(title), legendgroup=name, line_color=colour, **usual | trace
+            x=across,
+            y=up,
+            name=plain(title),
+            legendgroup=name,
+            line={"color": colour, "dash": _DASHES.get(name)},
+            **usual | trace,
         )
         for name, title, colour, across, up in zip(*labels, *values, strict=True)
     ]

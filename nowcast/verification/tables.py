@@ -23,7 +23,7 @@ LABELS = {
 }
 MEANINGS = {
     "csi": "Critical success index: hits over hits, misses and false alarms. 1 is perfect.",
-    "bias": "Forecast area over observed area. Above 1 is too much, below 1 too little.",
+    "bias": "Bias: forecast area over observed area. Above 1 is too much, below 1 too little.",
     "pod": "Probability of detection: the share of the observed area that was forecast.",
     "far": "False alarm ratio: the share of the forecast area where nothing came. 0 is perfect.",
     "ets": "Equitable threat score: CSI less the hits that chance would give.",

@@ -93,7 +93,8 @@ def _sentence(
         return f"Too close to call between {titles[leader]} and {titles[rival]}: {figures}."
     scope = "on this case" if sample == "issue_time" else f"over {samples} events"
     level = [titles[index] for index in others if not paired.excludes_zero[leader, index]]
-    caveat = f", but is not clearly ahead of {' or '.join(level)}" if level else ""
+    named = " or ".join(level) if len(level) <= 2 else f"{level[0]} and {len(level) - 1} others"
+    caveat = f", but is not clearly ahead of {named}" if level else ""
     where = _widest_lead(scores.isel(model=leader), scores.isel(model=rival))
     return f"{titles[leader]} led {titles[rival]} {scope}, most at {where}: {figures}{caveat}."
 
@@ -113,8 +114,14 @@ def _figures(scores: xr.Dataset, paired: Interval, leader: int, rival: int) -> s
 
 
 def _widest_lead(leader: xr.Dataset, rival: xr.Dataset) -> str:
-    if leader.attrs["kind"] == "satellite":
-        return f"{float((rival['mse'] - leader['mse']).idxmax('lead')):.0f} minutes"
-    threshold = float((leader["headline_csi"] - rival["headline_csi"]).idxmax("threshold"))
-    lead = float((leader["csi"] - rival["csi"]).sel(threshold=threshold).idxmax("lead"))
-    return f"{threshold:g} dBZ and {lead:.0f} minutes"
+    """Among the leads that all of a season's cases reach."""
+    gains, places = rival["mse"] - leader["mse"], []
+    if leader.attrs["kind"] == "radar":
+        threshold = float((leader["headline_csi"] - rival["headline_csi"]).idxmax("threshold"))
+        gains = (leader["csi"] - rival["csi"]).sel(threshold=threshold)
+        places.append(f"{threshold:g} dBZ")
+    if "cases_at_lead" in gains.coords:
+        gains = gains.where(gains["cases_at_lead"] == gains["cases_at_lead"].max())
+    if gains.notnull().any():
+        places.append(f"{float(gains.idxmax('lead')):.0f} minutes")
+    return " and ".join(places)

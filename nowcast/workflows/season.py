@@ -125,7 +125,8 @@ def _recalled(
     reading: Mapping[str, Any],
 ) -> list[_Case]:
     """The cases, with whatever earlier runs counted."""
-    cases, first_with = [], {}
+    cases = []
+    first_with: dict[str, str] = {}
     for entry in entries:
         inside = (
             entry.path.is_relative_to(folder) and ".." not in entry.path.parts[len(folder.parts) :]

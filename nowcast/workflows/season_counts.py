@@ -64,13 +64,13 @@ def remember_place(digest: str, path: Path, reading: Mapping[str, Any]) -> None:
 
 
 def find_case(digest: str, name: str) -> tuple[Path, dict[str, Any]] | None:
-    """A scored case's path and reading options: in the cases folder, or where it was scored."""
+    """A scored case's path and reading options: where it was scored, or in the cases folder."""
     try:
         place = read_json(_case_folder(digest) / "place.json", version=_FORMAT_VERSION)
     except InputError:
         place = {}
     folder = settings.cases_dir()
-    for path in (folder and folder / Path(name).name, place and Path(place["path"])):
+    for path in (place and Path(place["path"]), folder and folder / Path(name).name):
         if isinstance(path, Path) and path.exists():
             return path, place.get("reading", {})
     return None

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import xarray as xr
 
-from nowcast.case import TimeLike, check_case
+from nowcast.case import TimeLike, as_case
 from nowcast.errors import InputError
 from nowcast.io.opening import open_case
 from nowcast.verification.area import Area
@@ -78,5 +78,5 @@ def verify(
     if split is not None:
         raise InputError("A split can only be chosen from a folder of cases with an index.csv.")
     return score_case(
-        check_case(case) if isinstance(case, xr.Dataset) else open_case(case), models, scoring
+        as_case(case) if isinstance(case, xr.Dataset) else open_case(case), models, scoring
     )

@@ -2,12 +2,12 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import xarray as xr
 
-from nowcast.case import MINUTE, Kind, TimeLike, is_simulated, kind_of, until
+from nowcast.case import MINUTE, Kind, TimeLike, assumptions, is_simulated, kind_of, until
 from nowcast.errors import InputError
 from nowcast.forecasting.registry import DEFAULT_MODEL, Model, get_model, list_models
 from nowcast.forecasting.request import steps_for
@@ -83,23 +83,14 @@ def tally_case(
     """
     scoring = scoring.resolved(kind_of(case))
     rules, times = _rules(case, scoring), issue_times(case, scoring)
-    rows: dict[str, dict[np.datetime64, Tally]] = {model.name: {} for model in models}
-    refusals: dict[str, InputError] = {}
+    records = {model.name: _Record(model) for model in models}
     for done, time in enumerate(times, 1):
-        truth = truth_after(case, time, rules)
-        for model in models if truth else ():
-            try:
-                if tally := _tally(case, model, time, truth, rules, scoring):
-                    rows[model.name][time] = tally
-            except InputError as error:
-                refusals[model.name] = error
+        if truth := truth_after(case, time, rules):
+            for record in records.values():
+                record.add(case, time, truth, rules, scoring)
         if progress:
             progress(done, len(times))
-    if not refusals and not any(rows.values()):
-        raise InputError("Nothing was observed after the issue time, so there is nothing to score.")
-    return {
-        name: stack(tallies, rules) if tallies else refusals[name] for name, tallies in rows.items()
-    }
+    return {name: record.result(rules) for name, record in records.items()}
 
 
 def _rules(case: xr.Dataset, scoring: Scoring) -> Rules:
@@ -107,26 +98,48 @@ def _rules(case: xr.Dataset, scoring: Scoring) -> Rules:
     return Rules.of(case, tuple(scoring.thresholds or ()), steps, scoring.area, scoring.by_scale)
 
 
-def _tally(
-    case: xr.Dataset,
-    model: Model,
-    issue_time: np.datetime64,
-    truth: dict[int, Scan],
-    rules: Rules,
-    scoring: Scoring,
-) -> Tally:
-    ahead = forecast(
-        case,
-        model.name,
-        issue_time,
-        lead_minutes=scoring.lead_minutes,
-        calibrated=scoring.calibrated,
-        members=scoring.members if model.probabilistic else 0,
-        thresholds=rules.thresholds if scoring.probabilities and model.probabilistic else None,
-    )
-    return tally_forecast(
-        ahead, truth, rules, probabilities=scoring.probabilities, members=scoring.members > 0
-    )
+@dataclass
+class _Record:
+    """One model's forecasts through a case."""
+
+    model: Model
+    tallies: dict[np.datetime64, Tally] = field(default_factory=dict)
+    adjustments: list[str] = field(default_factory=list)
+    refusal: str = "Nothing was observed after the issue time, so there is nothing to score."
+
+    def add(
+        self,
+        case: xr.Dataset,
+        issue_time: np.datetime64,
+        truth: dict[int, Scan],
+        rules: Rules,
+        scoring: Scoring,
+    ) -> None:
+        uncertain = self.model.probabilistic
+        try:
+            ahead = forecast(
+                case,
+                self.model.name,
+                issue_time,
+                lead_minutes=scoring.lead_minutes,
+                calibrated=scoring.calibrated,
+                members=scoring.members if uncertain else 0,
+                thresholds=rules.thresholds if uncertain and scoring.probabilities else None,
+            )
+        except InputError as error:  # too few scans after a gap, say; later times may still do
+            self.refusal = str(error)
+            return
+        if tally := tally_forecast(
+            ahead, truth, rules, probabilities=scoring.probabilities, members=scoring.members > 0
+        ):
+            self.tallies[issue_time] = tally
+            known = [*assumptions(case), *self.adjustments]
+            self.adjustments += [line for line in assumptions(ahead) if line not in known]
+
+    def result(self, rules: Rules) -> xr.Dataset | InputError:
+        if not self.tallies:
+            return InputError(self.refusal)
+        return stack(self.tallies, rules).assign_attrs(assumptions="\n".join(self.adjustments))
 
 
 def side_by_side(tallies: dict[str, xr.Dataset | InputError], kind: Kind) -> xr.Dataset:
@@ -134,7 +147,7 @@ def side_by_side(tallies: dict[str, xr.Dataset | InputError], kind: Kind) -> xr.
     ready = []
     for found in tallies.values():
         if isinstance(found, InputError):
-            raise found
+            raise InputError(str(found))  # a copy: the original may sit in a cache
         ready.append(found)
     joined = xr.concat(ready, "model", join="inner", data_vars="all").assign_coords(
         model=list(tallies)
@@ -168,13 +181,15 @@ def case_scores(
     times = joined["issue_time"].values
     if lost := len(issue_times(case, scoring)) - len(times):
         notes.append(f"{lost} issue time(s) beside a gap or an outage are left out for all models.")
+    for found in tallies.values():
+        notes += assumptions(found) if isinstance(found, xr.Dataset) else []
     trained = [get_model(name, kind).was_trained_on(case) for name in tallies]
     scores = summarise(joined.sum("issue_time"), kind).assign_coords(
         trained_on=("model", trained), issue_time=times
     )
     return with_verdict(scores, joined, "issue_time", _block(joined, kind)).assign_attrs(
         title=str(case.attrs.get("title", "")),
-        notes="\n".join(notes),
+        notes="\n".join(dict.fromkeys(notes)),
         simulated=int(is_simulated(case)),
         forecasts=len(times),
     )

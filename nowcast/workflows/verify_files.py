@@ -51,12 +51,18 @@ def load_season(source: Path | bytes, name: str = "") -> xr.Dataset:
             if stored.nbytes > _LARGEST_BYTES:
                 raise InputError(f"{name} holds over 2 GB of counts; score its cases in parts.")
             season = stored.load().drop_encoding()
-        season_scores(season)
+        _check(season)
     except InputError:
         raise
     except (OSError, ValueError, KeyError, TypeError, IndexError, RuntimeError) as error:
         raise InputError(f"{name} is damaged or not from `nowcast verify FOLDER`.") from error
     return season
+
+
+def _check(season: xr.Dataset) -> None:
+    season_scores(season[["digest", "provider", "picture_derived", "version", *season.data_vars]])
+    if not all(re.fullmatch("#[0-9a-fA-F]{6}", colour) for colour in season["colour"].values):
+        raise ValueError("not a colour")
 
 
 def keep_season(scores: xr.Dataset, season: xr.Dataset) -> None:

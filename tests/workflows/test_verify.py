@@ -170,6 +170,20 @@ def test_equal_models_are_too_close_to_call():
     assert scores.attrs["verdict"].startswith("Too close to call")
 
 
+def test_a_short_case_leaves_out_default_models_that_need_more_but_not_chosen_ones():
+    case = radar_case(5, (32, 32))
+    scores = nowcast.verify(case)
+    assert set(scores["model"].values) == set(BASELINES)
+    assert "Steered is left out" in scores.attrs["notes"]
+    with pytest.raises(nowcast.InputError, match="needs"):
+        nowcast.verify(case, ["steered", "persistence"])
+
+
+def test_resampling_is_noted():
+    scores = nowcast.verify(radar_case(20, (64, 64), pixel_km=0.25), "convlstm")
+    assert "resampled" in scores.attrs["notes"]
+
+
 def test_a_dry_case_has_no_scores_and_no_winner():
     case = radar_case(20, (32, 32))
     scores = nowcast.verify(case.assign(DBZH=case["DBZH"] * 0), BASELINES)
