@@ -57,7 +57,7 @@ def cores(
 ) -> Cells:
     """Cells of about this reflectivity. The stronger are also the larger and the longer-lived."""
     count = len(origin)
-    peak_dbz = dbz + 3.5 * rng.normal(size=count).clip(-3, 1.7)
+    peak_dbz = dbz + 4.5 * rng.normal(size=count).clip(-3, 1.6)
     vigour = np.clip((peak_dbz - 25) / 30, 0, 1.2)
     return Cells(
         birth_minute,
@@ -65,7 +65,7 @@ def cores(
         origin,
         wind_kmh + 4 * scatter(rng, count),
         rain_of(peak_dbz),
-        (1.5 + 1.2 * vigour**2) * rng.lognormal(0, 0.25, count),
+        (1.35 + 0.8 * vigour**2) * rng.lognormal(0, 0.25, count),
     )
 
 

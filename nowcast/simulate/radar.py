@@ -15,7 +15,7 @@ Weather = Callable[[float], np.ndarray]
 """Reflectivity in dBZ at a minute, before any radar has looked at it."""
 
 # Rain this light evaporates on the way down, which is what gives an echo a sharp edge.
-_EVAPORATED = 5.0
+_EVAPORATED = 10.0
 
 
 def weather_of(
@@ -29,12 +29,12 @@ def weather_of(
     brush = Brush(scene, shear)
     east, north, mottle = (
         Texture(scene, rng, size_km=size, slope=slope, life_minutes=60, drift_kmh=wind_kmh)
-        for size, slope in ((30, 3.2), (30, 3.2), (45, 2.7))
+        for size, slope in ((36, 3.6), (36, 3.6), (60, 3.2))
     )
 
     def reflectivity(minute: float) -> np.ndarray:
         rain = brush.paint(*cells.blobs(minute))
-        torn = scene.displaced(rain, 1.7 * east.at(minute), 1.7 * north.at(minute))
+        torn = scene.displaced(rain, 2.1 * east.at(minute), 2.1 * north.at(minute))
         return reflectivity_of(torn, mottle.at(minute))
 
     return reflectivity
@@ -42,7 +42,7 @@ def weather_of(
 
 def reflectivity_of(rain: np.ndarray, mottle: np.ndarray) -> np.ndarray:
     """dBZ. Light rain is the patchiest, and hail keeps the strongest cores from growing forever."""
-    patchy = rain * np.exp(mottle * (0.24 + 9 / (rain + 16)))
+    patchy = rain * np.exp(mottle * (0.3 + 5 / (rain + 16)))
     limited = patchy / (1 + patchy / 16000)
     return 16 * np.log10(np.maximum(limited - _EVAPORATED, 1))
 
@@ -62,7 +62,7 @@ def observe(
     faintest_dbz = 4 + 8 * distance_km / range_km
     frames = np.empty((scans, *scene.grid.shape), np.float32)
     for index, frame in enumerate(frames):
-        noise = 2.4 * (rng.random(frame.shape, np.float32) - 0.5)
+        noise = 2 * (rng.random(frame.shape, np.float32) - 0.5)
         measured = np.round(2 * (weather(index * STEP_MINUTES) + noise)) / 2
         frame[:] = measured * (measured >= faintest_dbz)
     frames[:, distance_km > range_km] = np.nan

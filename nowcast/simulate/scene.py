@@ -11,7 +11,7 @@ from nowcast.geo.grid import Grid
 
 # Fourier transforms wrap around, so blobs are painted on a canvas with a margin that is cut off.
 _MARGIN_PIXELS = 32
-_BLOB_RADII_KM = np.array([1.6, 4.0, 10.0, 25.0])
+_BLOB_RADII_KM = np.array([1.3, 3.4, 9.0, 25.0])
 
 
 def toward(heading_deg: float) -> complex:
@@ -63,7 +63,8 @@ class Scene:
         canvas = np.zeros(height * width, np.float32)
         for offset, vertical in ((0, 1 - down), (width, down)):
             for step, horizontal in ((0, 1 - right), (1, right)):
-                np.add.at(canvas, corner + offset + step, weights[inside] * vertical * horizontal)
+                shares = (weights[inside] * vertical * horizontal).astype(np.float32)
+                np.add.at(canvas, corner + offset + step, shares)
         return fft.rfft2(canvas.reshape(height, width))
 
     def displaced(self, field: np.ndarray, east_km: np.ndarray, north_km: np.ndarray) -> np.ndarray:
@@ -99,7 +100,7 @@ class Brush:
         for radius_km in map(float, _BLOB_RADII_KM):
             # The Gaussian keeps the smallest blobs from ringing on a coarse grid.
             kernel = (1 + (wavenumber * radius_km / 2.6) ** 2) ** -3.5
-            kernel *= np.exp(-((scene.wavenumber() * scene.pixel_km / 2.2) ** 2))
+            kernel *= np.exp(-((scene.wavenumber() * scene.pixel_km / 2.4) ** 2))
             trailing = kernel / (1 + 1j * scene.wavenumber_along(shear * radius_km))
             self._kernels.append(trailing / fft.irfft2(trailing, scene.canvas).max())
 

@@ -30,8 +30,8 @@ class GustFront:
         """`along` runs from -1 at the right-hand end to 1 at the left."""
         hours = minute / 60
         travelled = self.speed_kmh * (hours - 0.7 * (1 - np.exp(-np.maximum(hours, 0) / 1.5)))
-        surge = 0.5 + 0.5 * np.tanh((minute - 190) / 70)
-        bow = self.bow_km * surge * (np.exp(-(((along - 0.1) / 0.55) ** 2)) - 0.45)
+        surge = 0.5 + 0.5 * np.tanh((minute - 160) / 70)
+        bow = self.bow_km * surge * (np.exp(-(((along - 0.1) / 0.62) ** 2)) - 0.45)
         waves = 4 * np.sin(7 * along + hours / 2) + 2 * np.sin(17 * along - hours)
         sideways = along * self.length_km / 2 * (0.85 + 0.04 * hours)
         return self.origin + toward(self.heading_deg) * (travelled + bow + waves + 1j * sideways)
@@ -41,13 +41,13 @@ def line_weather(scene: Scene, rng: np.random.Generator, front: GustFront) -> We
     ahead = toward(front.heading_deg)
     wind = ahead * front.speed_kmh * (0.68 + 0.2j)
     line = _front_cells(rng, front, wind)
-    feeding = line[(line.birth_minute > 60) & (rng.random(len(line)) < 0.5)]
-    aloft = ahead * front.speed_kmh * (0.36 + 0.26j)
+    feeding = line[(line.birth_minute > 25) & (rng.random(len(line)) < 0.5)]
+    aloft = ahead * front.speed_kmh * (0.3 + 0.2j)
     cells = (
         line
-        + debris(rng, line, wind * 0.9, share=0.012, radius_km=6, life_minutes=70)
-        + debris(rng, feeding, aloft, share=0.0042, radius_km=13, life_minutes=270)
-        + showers(rng, scene, wind, clusters=14, minutes=(-40, LIFE_MINUTES), dbz=33)
+        + debris(rng, line, wind * 0.9, share=0.012, radius_km=4.5, life_minutes=60)
+        + debris(rng, feeding, aloft, share=0.0095, radius_km=10, life_minutes=250)
+        + showers(rng, scene, wind, clusters=44, minutes=(-40, LIFE_MINUTES), dbz=32)
     )
     return weather_of(scene, rng, cells, wind, shear=ahead * (-0.3 + 0.5j))
 
@@ -57,11 +57,11 @@ def _front_cells(rng: np.random.Generator, front: GustFront, wind_kmh: complex) 
     birth = rng.triangular(-50, 190, LIFE_MINUTES + 90, count)
     # Storms start at a few places on the front, and spread along it until they meet.
     seeds = np.linspace(-0.8, 0.8, 6) + rng.normal(0, 0.06, 6)
-    spread = np.interp(birth, [0, 40, 110, 260, 340], [0.015, 0.03, 0.15, 0.15, 0.05])
+    spread = np.interp(birth, [0, 40, 110, 260, 340], [0.03, 0.05, 0.15, 0.15, 0.08])
     along = rng.choice(seeds, count) + spread * rng.normal(size=count)
-    dbz = np.interp(birth, [-50, 0, 60, 210, 260, 310, 400], [36, 45, 49, 49, 45, 35, 22])
+    dbz = np.interp(birth, [-50, 0, 60, 220, 270, 320, 400], [38, 46, 50, 50, 46, 38, 26])
     dbz += 2 * np.sin(9 * along + birth / 45) - 7 * along**4
-    depth_km = np.interp(birth, [0, 120, 240, 360], [3, 1.5, 1.5, 6])
+    depth_km = np.interp(birth, [0, 120, 240, 360], [5, 2.2, 2, 7])
     origin = front.point(along, birth) + depth_km * scatter(rng, count)
     return cores(rng, birth, origin, wind_kmh, dbz)
 

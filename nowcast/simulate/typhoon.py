@@ -6,7 +6,7 @@ import numpy as np
 import xarray as xr
 
 from nowcast.geo.grid import Grid
-from nowcast.simulate.cells import Cells, cores
+from nowcast.simulate.cells import Cells, cores, debris
 from nowcast.simulate.radar import Weather, observe, reflectivity_of
 from nowcast.simulate.scene import Brush, Scene, Texture, sample, toward
 
@@ -25,18 +25,19 @@ def _turn_rate(radius_km: np.ndarray | float) -> np.ndarray:
 
 def _band_cells(rng: np.random.Generator, wet_side: float) -> Cells:
     """Cells around the storm's centre, born in the eyewall and along three spiral arms."""
-    count = 3800
+    count = 6000
     birth, radius_km = rng.uniform(-60, 330, count), rng.uniform(65, 270, count)
-    arm = rng.choice([0, 2.3, 4.1], count, p=[0.5, 0.3, 0.2]) + rng.normal(0, 0.09, count)
+    arm = rng.choice([0, 2.3, 4.1], count, p=[0.5, 0.3, 0.2]) + rng.normal(0, 0.13, count)
     angle = wet_side + arm - _BAND_WINDING * np.log(radius_km / 120) + _BAND_TURN_RATE * birth
-    stray, in_wall = rng.random(count) < 0.15, rng.random(count) < 0.1
+    stray, in_wall = rng.random(count) < 0.1, rng.random(count) < 0.1
     angle[stray | in_wall] = rng.uniform(0, 2 * np.pi, (stray | in_wall).sum())
     radius_km[in_wall] = rng.normal(_EYEWALL_KM, 2, in_wall.sum())
-    dbz = 37 + 6 * np.cos(angle - wet_side) - 7 * stray + 3 * in_wall
+    dbz = 38 + 6 * np.cos(angle - wet_side) - 11 * stray + 3 * in_wall
     # A cell is at its strongest, and in its band, some 18 minutes after its birth.
     upwind = angle - 18 * _turn_rate(radius_km)
     cells = cores(rng, birth, radius_km * np.exp(1j * upwind), 0j, dbz)
-    return replace(cells, radius_km=cells.radius_km * 1.35)
+    cells = replace(cells, radius_km=cells.radius_km * rng.uniform(0.9, 1.6, count))
+    return cells + debris(rng, cells[~in_wall], 0j, share=0.035, radius_km=5, life_minutes=70)
 
 
 def _shield(offset: np.ndarray, minute: float, wet_side: float, swirl: np.ndarray) -> np.ndarray:
@@ -46,12 +47,11 @@ def _shield(offset: np.ndarray, minute: float, wet_side: float, swirl: np.ndarra
     spiral = angle - wet_side + _BAND_WINDING * np.log(radius_km / 120) - _BAND_TURN_RATE * minute
     wet, ageing = np.cos(angle - wet_side), minute / 300
     bands = np.exp(2.2 * (np.cos(spiral) - 1)) + 0.5 * np.exp(4 * (np.cos(spiral - 2.4) - 1))
-    eyewall = np.exp(-(((radius_km - _EYEWALL_KM) / (5.5 + 3 * ageing)) ** 2))
+    eyewall = np.exp(-(((radius_km - _EYEWALL_KM) / (4.5 + 3 * ageing)) ** 2))
     outside_eye = 0.5 + 0.5 * np.tanh((radius_km - _EYEWALL_KM + 4 * ageing) / 3.5)
-    reach = np.exp(-((radius_km / (112 + 38 * wet)) ** 2.5))
-    return eyewall * (520 + 330 * wet) * (1 - 0.6 * ageing) + outside_eye * reach * (
-        42 + 230 * bands
-    )
+    reach = np.exp(-((radius_km / (118 + 45 * wet)) ** 2.5))
+    shield = outside_eye * reach * (24 + 8 * wet + 330 * bands)
+    return shield + eyewall * (680 + 400 * wet) * (1 - 0.6 * ageing)
 
 
 def typhoon_weather(
@@ -59,7 +59,7 @@ def typhoon_weather(
 ) -> Weather:
     wet_side = float(np.angle(motion_kmh)) + 0.5
     cells, brush = _band_cells(rng, wet_side), Brush(scene)
-    noise = Texture(scene, rng, size_km=60, slope=2.7, life_minutes=90, stretch=3)
+    noise = Texture(scene, rng, size_km=70, slope=3.1, life_minutes=90, stretch=2)
 
     def reflectivity(minute: float) -> np.ndarray:
         centre = origin + motion_kmh * minute / 60
@@ -69,7 +69,7 @@ def typhoon_weather(
         turn = _turn_rate(np.abs(points)) * (minute - cells.alive(minute).birth_minute)
         convective = brush.paint(centre + points * np.exp(1j * turn), peaks, radii_km)
         rain = convective + _shield(offset, minute, wet_side, swirl)
-        return reflectivity_of(scene.displaced(rain, swirl, swirl[::-1]), 1.3 * swirl)
+        return reflectivity_of(scene.displaced(rain, swirl, swirl[::-1]), 1.1 * swirl)
 
     return reflectivity
 
