@@ -17,11 +17,12 @@ views = ["Forecast", "Error", "Hits", "Probability", "Cooling", "Motion", "Succe
 desk = show_desk(case, views, jobs)
 
 if desk.models:
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        st.subheader("Scores", anchor=False, width="content")
-        pooled = st.toggle("Over the whole case", key="pooled", bind="query-params")
-        if not pooled:
-            st.caption(f"The forecast from {hour_minute(desk.issue)} UTC alone names no winner.")
+    with st.container(horizontal=True, vertical_alignment="center"):
+        heading = st.empty()
+        why = "One forecast can't name a winner; forecasts from every fifth scan may."
+        pooled = st.toggle("Over the whole case", key="pooled", bind="query-params", help=why)
+    scope = "the whole case" if pooled else f"the forecast from {hour_minute(desk.issue)} UTC"
+    heading.subheader(f"Scores of {scope}", anchor=False, width="content")
     show_scores(case, desk.models, jobs, None if pooled else desk.issue)
 
 jobs.finish()

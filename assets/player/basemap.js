@@ -5,6 +5,8 @@ import { roundDown } from "./words.js";
 
 const SEA = "#101a26";
 const LAND = "#1f262e";
+const OVER_CLOUD = ["rgba(255, 214, 110, 0.4)", "#ffd66e"]; // minor and major lines
+const CITY_ROOM = 30;
 const LINES = [
   { name: "provinces", layer: "Provinces", colour: "rgba(190, 200, 212, 0.3)", width: 0.7 },
   { name: "lakes", layer: "Coasts", colour: "rgba(150, 190, 225, 0.35)", width: 0.6 },
@@ -35,7 +37,7 @@ export class Basemap {
     for (const { name, colour, width } of LINES.filter(({ layer }) => shown(layer))) {
       traceAll(context, view, map.lines[name]);
       if (width > 0.8) stroke(context, "rgba(0, 0, 0, 0.35)", width + 1.2);
-      stroke(context, colour, width);
+      stroke(context, map.overCloud ? OVER_CLOUD[+(width > 0.8)] : colour, width);
     }
     if (map.site && shown("Range rings")) drawRings(context, map, view);
     dimOutside(context, map, view);
@@ -92,13 +94,16 @@ function drawCities(context, map, view) {
   const placed = [];
   for (const [name, ...at] of map.cities) {
     const [x, y] = view.toScreen(at);
-    const right = x + 5 + textWidth(context, name, 11);
-    const offMap = x < 0 || y < 0 || right > view.width || y > view.height;
-    const crowds = (other) => Math.abs(other.y - y) < 26 && x < other.right + 26 && right > other.x - 26;
+    const length = 5 + textWidth(context, name, 11);
+    const flipped = x + length > view.width;
+    const [left, right] = flipped ? [x - length, x] : [x, x + length];
+    const offMap = x < 0 || y < 0 || x > view.width || y > view.height;
+    const crowds = (other) =>
+      Math.abs(other.y - y) < CITY_ROOM && left < other.right + CITY_ROOM && right > other.left - CITY_ROOM;
     if (offMap || placed.some(crowds)) continue;
-    placed.push({ x, y, right });
+    placed.push({ left, right, y });
     fillBox(context, INK.page, x - 2.5, y - 2.5, 5, 5);
     fillBox(context, INK.text, x - 1.5, y - 1.5, 3, 3);
-    write(context, name, x + 5, y, { size: 11, edge: true });
+    write(context, name, flipped ? left : x + 5, y, { size: 11, edge: true });
   }
 }

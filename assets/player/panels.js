@@ -2,7 +2,7 @@
 
 import { Basemap } from "./basemap.js";
 import { NO_DATA } from "./data.js";
-import { LEGEND_HEIGHT, drawLegend, drawScaleBar } from "./legend.js";
+import { drawLegend, drawScaleBar, legendHeight } from "./legend.js";
 import { INK, chip, fillBox, shortened, sizedContext, stroke, textWidth, write } from "./paint.js";
 import { drawCross, drawShape } from "./shapes.js";
 import { HEADING } from "./view.js";
@@ -45,14 +45,13 @@ export class Panels {
 
   // `scene` holds data, view, index, codes, preferences, cursor, point and sketch.
   draw(scene, width, height) {
-    const { data, view, index, preferences } = scene;
+    const { data, view, preferences } = scene;
     const context = sizedContext(this.canvas, width, height);
+    const legendTop = height - legendHeight(data, width);
+    view.arrange(data.panels.length, width, legendTop);
+    drawLegend(context, data, preferences, legendTop, width);
     this.#basemap.update(data.map, view, preferences.hidden);
-    const explained = new Set();
     for (const box of view.boxes) {
-      const frame = data.panels[box.panel].frames[index];
-      const withLegend = frame && !explained.has(frame.scale);
-      explained.add(frame?.scale);
       context.save();
       context.translate(box.x, box.y);
       drawHeading(context, scene, box.panel);
@@ -61,7 +60,7 @@ export class Panels {
       context.clip();
       this.#drawMap(context, scene, box.panel);
       drawOverlays(context, scene, box.panel);
-      drawLabels(context, scene, box.panel, withLegend);
+      drawLabels(context, scene, box.panel);
       context.restore();
     }
   }
@@ -116,17 +115,16 @@ function drawOverlays(context, { data, view, index, preferences, cursor, point, 
   if (cursor && cursor.panel !== panel) drawCross(context, view, cursor.at, "#ffffff");
 }
 
-function drawLabels(context, { data, view, index, preferences, cursor }, panel, withLegend) {
+function drawLabels(context, { data, view, index, cursor }, panel) {
   const { frames, message } = data.panels[panel];
   const frame = frames[index];
   if (!frame) {
     drawMessage(context, view, message || "Nothing at this time");
     return;
   }
-  const ahead = frame.lead !== undefined;
-  const look = ahead ? { plate: INK.forecast, colour: INK.page, weight: 600 } : {};
+  const look = frame.forecast ? { plate: INK.forecast, colour: INK.page, weight: 600 } : {};
   chip(context, stampText(data, frame, index), 6, 6, look);
-  if (ahead) {
+  if (frame.forecast) {
     context.beginPath();
     context.rect(0, 0, view.width, view.height);
     stroke(context, INK.forecast, 3);
@@ -135,13 +133,10 @@ function drawLabels(context, { data, view, index, preferences, cursor }, panel, 
     chip(context, positionText(data, cursor.at), 6, 28);
     chip(context, beamText(data.map, cursor.at), 6, 50);
   }
-  const scale = data.scales[frame.scale];
-  if (withLegend) drawLegend(context, view, scale, preferences.tableFor(scale), data.noData);
   if (panel !== view.boxes[0].panel) return;
-  const bottom = view.height - LEGEND_HEIGHT;
-  drawScaleBar(context, view, data.map.pixelKm, bottom);
+  drawScaleBar(context, view, data.map.pixelKm);
   const notes = [...data.notes, ...(data.simulated ? ["Simulated"] : [])];
-  notes.forEach((note, i) => chip(context, note, 6, bottom - 24 - 22 * i, { colour: INK.forecast }));
+  notes.forEach((note, i) => chip(context, note, 6, view.height - 26 - 22 * i, { colour: INK.forecast }));
 }
 
 function drawMessage(context, view, message) {

@@ -82,7 +82,7 @@ export class Player {
     if (!sameGrid) this.sketch = this.point = null;
     let time = data.issue ?? data.times[0];
     if (sameGrid && before.issue === data.issue && before.clock === data.clock) {
-      time = before.atEnd && data.issue === null ? data.times.at(-1) : before.time;
+      time = before.atEnd && data.issue === null && !data.clock ? data.times.at(-1) : before.time;
     }
     this.index = data.nearestIndex(time);
     this.transport.load(data);
@@ -217,7 +217,6 @@ export class Player {
     const { clientWidth: width, clientHeight: height } = this.stage;
     if (!width || !height) return;
     const scene = { data, view, index, codes, preferences, cursor, point, sketch };
-    view.arrange(data.panels.length, width, height);
     this.panels.draw(scene, width, height);
     this.canvas.ariaLabel = describe(scene);
     this.hint.hidden = !sketch;

@@ -22,9 +22,10 @@ export class Timeline {
 
   load(data) {
     const { times, issue } = data;
-    [this.start, this.span] = [times[0], times.at(-1) - times[0]];
+    this.start = Math.min(times[0], issue ?? Infinity);
+    this.span = times.at(-1) - this.start;
     const parts = [];
-    const hasForecast = data.isForecast(times.length - 1) && issue >= times[0];
+    const hasForecast = data.isForecast(times.length - 1);
     if (hasForecast) parts.push(this.#part("ahead", issue, times.at(-1)));
     times.forEach((time, i) => {
       const gap = data.gapBefore(i);

@@ -222,6 +222,17 @@ _VAPOUR = _table(
 )
 INFRARED = Scale("Brightness temperature", "K", _KELVIN, (_ENHANCED, _GREY, _VAPOUR), keep="min")
 WATER_VAPOUR = replace(INFRARED, title="Water vapour", tables=(_VAPOUR, _GREY, _ENHANCED))
+COOLING = Scale(
+    "Cooling",
+    "K/15 min",
+    _steps((-63.5, 63.5, 0.5)),
+    (
+        _table(
+            "Cooling", (-63.5, -24, -16, -12, -8, -4), "ffffff a8e4ff 58b0f0 3478c0 2c4c78 00000000"
+        ),
+    ),
+    keep="min",
+)
 
 _BY_VARIABLE = {
     "ZDR": ZDR,

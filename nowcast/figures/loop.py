@@ -40,7 +40,8 @@ class Panel:
     """One map. `field` is (time, y, x), or (y, x) for a still; without one, `message` shows.
 
     A field with an `issue_time` coordinate is stamped as a forecast, with its lead; `captions`
-    replace the stamps, one a frame. Before its first frame the panel shows `lead_in`'s.
+    replace the stamps, one a frame, and `is_forecast` gives any field a forecast's mark.
+    Before its first frame the panel shows `lead_in`'s.
     """
 
     title: str
@@ -51,6 +52,7 @@ class Panel:
     shapes: Sequence[Shape] = ()
     captions: Sequence[str] = ()
     message: str = ""
+    is_forecast: bool = False
 
 
 @dataclass(frozen=True, eq=False)

@@ -170,7 +170,7 @@ def _stamp(panel: Panel, field: xr.DataArray, index: int) -> dict[str, Any]:
         stamp["lead"] = round(
             float((field["time"].values[index] - field["issue_time"].values) / MINUTE), 1
         )
-    return stamp
+    return stamp | {"forecast": panel.is_forecast or "lead" in stamp}
 
 
 def _describe_scale(scale: Scale) -> dict[str, Any]:

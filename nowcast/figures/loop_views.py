@@ -36,7 +36,9 @@ def event_text(threshold: float, kind: Kind) -> str:
 
 def observed_panel(case: xr.Dataset, issue_time: TimeLike, before: int, after: int) -> Panel:
     field = observation(case, issue_time, before=before, after=after)
-    return Panel("Observed", field, colours.scale_for(case), message="No scan at this time")
+    return Panel(
+        "Observed", field, colours.scale_for(case), "#ffffff", message="No scan at this time"
+    )
 
 
 def forecast_panel(model: Model, ahead: xr.Dataset, observed: Panel) -> Panel:
@@ -65,7 +67,7 @@ def outcome_panel(model: Model, ahead: xr.Dataset, observed: Panel, threshold: f
 
 def error_panel(model: Model, ahead: xr.Dataset, observed: Panel) -> Panel:
     checked, truth = _verifying(ahead[main_variable(ahead)], observed)
-    limit = 10 if colours.scale_for(ahead) is colours.WATER_VAPOUR else 30
+    limit = 10 if colours.scale_for(ahead) is colours.WATER_VAPOUR else 50
     scale = colours.diverging(limit, UNITS[kind_of(ahead)], "Forecast minus observed")
     error = checked.copy(data=checked.values - truth)
     return _checked(Panel(f"{model.title} minus observed", error, scale, model.colour, observed))
@@ -109,6 +111,7 @@ def accumulation_panels(model: Model, ahead: xr.Dataset, observed: Panel) -> lis
             scale,
             "#b57bee",
             captions=[whole],
+            is_forecast=True,
         ),
     ]
 
@@ -122,7 +125,13 @@ def successive_panel(model: Model, frames: Sequence[xr.DataArray], scale: colour
     ]
     field = xr.DataArray(np.stack([f.values for f in frames]), {"time": issued}, ("time", "y", "x"))
     return Panel(
-        model.title, field, scale, model.colour, captions=captions, message="Too few scans yet"
+        model.title,
+        field,
+        scale,
+        model.colour,
+        captions=captions,
+        message="Too few scans yet",
+        is_forecast=True,
     )
 
 
@@ -167,11 +176,11 @@ def speed_panel(motion: xr.Dataset, present: np.ndarray) -> Panel:
 
 
 def convection_markers(new_convection: xr.DataArray, start: TimeLike) -> Shape:
-    """One marker for each patch of fast-cooling tops."""
+    """One marker for each cluster of fast-cooling tops."""
     from scipy import ndimage
 
     marked = new_convection.values
-    labels, count = ndimage.label(marked, np.ones((3, 3)))
+    labels, count = ndimage.label(ndimage.maximum_filter(marked, 3), np.ones((3, 3)))
     centres = np.reshape(ndimage.center_of_mass(marked, labels, range(1, count + 1)), (-1, 2))
     x, y = Grid.of(new_convection).from_pixel(*centres.T)
     return Shape("marker", x, y, "#ff4fd8", layer="Likely new convection", start=start)

@@ -9,6 +9,7 @@ import xarray as xr
 
 from nowcast.case import assumptions, gaps, has_real_times, is_simulated, kind_of, step_minutes
 from nowcast.forecasting.registry import DEFAULT_MODEL, Model, list_models
+from nowcast.forecasting.tasks import is_water_vapour
 from nowcast.geo.grid import Grid
 from nowcast.geo.outlines import cities
 from nowcast.simulate.catalogue import EMBEDDED
@@ -84,6 +85,12 @@ def model_picker(case: xr.Dataset) -> list[Model]:
         placeholder="Observation only",
         wrap=False,
     )
+    tints = (
+        f'.st-key-model_picker [data-tag-index="{index}"] {{ border-color: {models[name].colour} }}'
+        for index, name in enumerate(chosen)
+    )
+    if chosen:
+        st.html(f"<style>{' '.join(tints)}</style>")
     return [models[name] for name in chosen]
 
 
@@ -110,7 +117,7 @@ def case_header(
 ) -> None:
     """One line on what must not be overlooked. `forecasts` add their assumptions and the device."""
     grid, step = Grid.of(case), step_minutes(case)
-    facts = [f"{grid.pixel_km:.2g} km", f"{step:.3g} min" if step else "one scan"]
+    facts = [f"{grid.pixel_km:.3g} km", f"{step:.3g} min" if step else "one scan"]
     facts += dict.fromkeys(f"run on {ahead.attrs['device']}" for ahead in forecasts)
     assumed = dict.fromkeys(line for each in (case, *forecasts) for line in assumptions(each))
     with st.container(horizontal=True, vertical_alignment="center", width="content"):
@@ -131,5 +138,6 @@ def _warnings(case: xr.Dataset, models: Sequence[Model]) -> list[str]:
         "Place unknown": "crs" not in case.coords,
         "1 gap" if gap_count == 1 else f"{gap_count} gaps": gap_count > 0,
         f"{who} trained on this case": bool(trained),
+        "Water vapour: skill unmeasured": is_water_vapour(case) and any(m.card for m in models),
     }
     return [label for label, applies in labels.items() if applies]

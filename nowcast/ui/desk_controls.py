@@ -73,7 +73,7 @@ def _view_picker(names: Sequence[str]) -> str:
 
 def _threshold_picker(case: xr.Dataset) -> float:
     kind = kind_of(case)
-    return st.number_input(
+    threshold = st.number_input(
         f"Threshold, {UNITS[kind]}",
         *_THRESHOLD_RANGES[kind],
         step=5.0,
@@ -84,6 +84,8 @@ def _threshold_picker(case: xr.Dataset) -> float:
         label_visibility="collapsed",
         width=130,
     )
+    st.text(UNITS[kind], width="content")
+    return threshold
 
 
 def _lead_picker(case: xr.Dataset) -> float | None:

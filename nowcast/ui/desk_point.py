@@ -47,7 +47,8 @@ def _sentence(row: Any, issue: np.datetime64, series: xr.DataArray) -> str:
             hour_minute(issue + np.timedelta64(round(60 * minutes), "s"))
             for minutes in (row.earliest_minutes, row.likely_minutes, row.latest_minutes)
         )
-        said = f"{row.chance:.0%}, likely at {likely}" + f" ({early}–{late})" * (early != late)
+        chance = "every member" if row.chance == 1 else f"{row.chance:.0%} chance"
+        said = f"{chance}, likely at {likely}" + f" ({early}–{late})" * (early != late)
     return f"{row.threshold:g} dBZ: {said}.{_what_happened(series[1:], row.threshold)}"
 
 

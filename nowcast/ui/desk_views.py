@@ -103,7 +103,7 @@ def successive(desk: Desk) -> Loop:
     issues = times[first : last : max(1, -(-(last - first) // _SUCCESSIVE_FORECASTS))]
     truth = xr.DataArray(read_frames(desk.case, [last])[0], dims=("y", "x"))
     valid = f"{views.hour_minute(times[last])} UTC"
-    panels = [Panel("Observed", truth, desk.observed.scale, captions=[f"Observed · {valid}"])]
+    panels = [replace(desk.observed, field=truth, captions=[f"Observed · {valid}"])]
     for model in desk.models:
         work = partial(_forecasts_for, desk, model, issues, times[last])
         doing = f"Running {model.title} from {len(issues)} issue times"
@@ -137,11 +137,14 @@ def cooling(desk: Desk) -> Loop:
     if isinstance(tops, str):
         return _loop(desk, [desk.observed, _waiting(desk, "Cooling", tops)])
     markers = views.convection_markers(tops["new_convection"], desk.issue)
-    caption = f"To {views.hour_minute(desk.issue)} UTC · {np.size(markers.x)} marked as likely new convection"
-    scale = colours.diverging(16, "K/15 min", "Change of top temperature")
+    caption = f"At {views.hour_minute(desk.issue)} UTC · {np.size(markers.x)} likely new cell(s)"
     still = replace(markers, start=None)
     panel = Panel(
-        "Change along the motion", tops["cooling"], scale, shapes=[still], captions=[caption]
+        "Cooling along the motion",
+        tops["cooling"],
+        colours.COOLING,
+        shapes=[still],
+        captions=[caption],
     )
     return _loop(desk, [replace(desk.observed, shapes=[markers]), panel])
 

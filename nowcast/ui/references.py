@@ -88,15 +88,19 @@ def uploads() -> dict[str, xr.Dataset]:
 
 
 def folder_references() -> list[str]:
+    folder = cases_dir()
+    return [] if folder is None else _listed(folder)
+
+
+@st.cache_data(ttl=10, show_spinner=False)
+def _listed(folder: Path) -> list[str]:
     from nowcast.io.folders import case_entries
 
-    folder = cases_dir()
     try:
-        entries = case_entries(folder) if folder else []
+        paths = [entry.path for entry in case_entries(folder)]
     except InputError:  # the Cases page says what is wrong with the folder
         return []
-    names = [e.path.relative_to(folder) for e in entries if folder and folder in e.path.parents]
-    return [f"folder:{name.as_posix()}" for name in names]
+    return [f"folder:{p.relative_to(folder).as_posix()}" for p in paths if folder in p.parents]
 
 
 def reference_title(reference: str) -> str:

@@ -7,6 +7,7 @@ from streamlit.navigation.page import StreamlitPage
 
 from nowcast.settings import APP_DIR, ASSETS_DIR
 from nowcast.ui import state
+from nowcast.ui.jobs import wait_for_torch_import
 
 PAGES = {
     "cases": "Cases",
@@ -25,16 +26,27 @@ _routing = ContextVar("routing", default=False)
 def page(name: str) -> StreamlitPage:
     """A page of `PAGES`, for `st.switch_page` and `st.page_link`."""
     script = APP_DIR / "pages" / f"{name}.py"
-    return st.Page(script, title=PAGES[name], url_path=name, default=name == _FIRST_PAGE)
+    first = name == _FIRST_PAGE
+    return st.Page(script, title=PAGES[name], url_path="first" if first else name, default=first)
+
+
+def _to_first_page() -> None:
+    """Streamlit serves the first page at / only, and people also link to it by its name."""
+    st.switch_page(page(_FIRST_PAGE), query_params=st.query_params.to_dict())
 
 
 def route() -> None:
     st.set_page_config(page_icon=ASSETS_DIR / "icon.svg", layout="wide")
     names = [name for name in PAGES if (APP_DIR / "pages" / f"{name}.py").is_file()]
-    chosen = st.navigation([page(name) for name in names], position="top")
+    alias = st.Page(
+        _to_first_page, title=PAGES[_FIRST_PAGE], url_path=_FIRST_PAGE, visibility="hidden"
+    )
+    chosen = st.navigation([*map(page, names), alias], position="top")
     st.set_page_config(page_title=f"{chosen.title} · Nowcast Desk")
+    st.logo(ASSETS_DIR / "logo.svg")
     st.html(ASSETS_DIR / "app.css")
     state.carry_over()
+    wait_for_torch_import()
     token = _routing.set(True)
     try:
         with state.plain_errors():

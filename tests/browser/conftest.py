@@ -28,30 +28,35 @@ def cases_folder(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def server(browser, cases_folder, tmp_path_factory):
+def server(start_server, cases_folder):
     """The base URL of the app, started by its own command."""
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-    home = tmp_path_factory.mktemp("server")
-    command = [sys.executable, "-m", "nowcast", "--no-browser", "--port", str(port)]
-    folders = {"NOWCAST_DATA_DIR": str(home / "data"), "NOWCAST_CACHE_DIR": str(home / "cache")}
-    with (home / "log").open("w") as log:
-        process = subprocess.Popen(
-            [*command, "--cases", str(cases_folder)],
-            cwd=APP_DIR,
-            env=os.environ | folders,
-            stdout=log,
-            stderr=log,
-        )
-    try:
+    return start_server("nowcast", "--no-browser", "--cases", cases_folder, "--port")
+
+
+@pytest.fixture(scope="session")
+def start_server(browser, tmp_path_factory):
+    """Runs a module whose last argument is a free port, and returns its base URL."""
+    processes = []
+
+    def start(*arguments):
+        with socket.create_server(("127.0.0.1", 0)) as probe:
+            port = probe.getsockname()[1]
+        home = tmp_path_factory.mktemp("server")
+        command = [sys.executable, "-m", *map(str, arguments), str(port)]
+        env = os.environ | {"NOWCAST_DATA_DIR": str(home / "data")}
+        with (home / "log").open("w") as log:
+            processes.append(
+                subprocess.Popen(command, cwd=APP_DIR, env=env, stdout=log, stderr=log)
+            )
         deadline = time.monotonic() + PATIENCE_SECONDS
         while not _listens(port):
-            assert process.poll() is None and time.monotonic() < deadline, (
-                home / "log"
-            ).read_text()
+            waiting = processes[-1].poll() is None and time.monotonic() < deadline
+            assert waiting, (home / "log").read_text()
             time.sleep(0.1)
-        yield f"http://127.0.0.1:{port}"
-    finally:
+        return f"http://127.0.0.1:{port}"
+
+    yield start
+    for process in processes:
         process.kill()
         process.wait()
 
