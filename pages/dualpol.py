@@ -12,6 +12,7 @@ ensure_routed()
 
 TABS = {
     "Contributions": maps.contributions,
+    "By variable": maps.by_variable,
     "By height": maps.by_height,
     "ZH, ZDR, KDP": maps.moments,
     "Did it help?": maps.did_they_help,

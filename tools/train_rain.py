@@ -9,8 +9,8 @@ from pathlib import Path
 import numpy as np
 from torch import nn
 
-from nowcast.dualpol.estimators.learned import FULL, TASK, ZH_ALONE
-from nowcast.dualpol.estimators.registry import ESTIMATORS, NETWORK_BANDS
+from nowcast.dualpol.estimators.learned import FULL, ZH_ALONE
+from nowcast.dualpol.estimators.registry import ESTIMATORS, NETWORK_BANDS, TASK
 from nowcast.dualpol.truth import training
 from nowcast.dualpol.truth.drops import DropMatcher, DropRecords
 from nowcast.dualpol.truth.lessons import discover_links

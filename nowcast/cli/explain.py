@@ -42,7 +42,7 @@ def explain(
     if out:
         nowcast.save_case(parts.assign(error_saved=check.error_saved) if check else parts, out)
     point, shares = story.strongest_point(parts), story.mean_shares(parts)
-    report = story.labels(parts) | {
+    report: dict[str, Any] = story.labels(parts) | {
         "target": target,
         "units": parts.attrs["units"],
         "summary": story.summary(parts),

@@ -44,7 +44,7 @@ def rain(
     if out:
         nowcast.save_case(result, out)
     scans = story.rain_by_scan(result)
-    report = story.labels(result) | {"scans": scans.to_dict("records"), "out": out}
+    report: dict[str, Any] = story.labels(result) | {"scans": scans.to_dict("records"), "out": out}
     lines = [report["model_title"], *report["notes"], scans.round(2).to_string(index=False)]
     if readings:
         source = RainSource(case, band, melting_level_km)

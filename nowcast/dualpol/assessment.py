@@ -18,6 +18,7 @@ from nowcast.geo.grid import Grid
 from nowcast.simulate.dualpol import TRUE_RAIN
 
 CORE_DBZ = 40
+Method = Callable[[RainInputs], np.ndarray]
 
 
 @dataclass(frozen=True)
@@ -57,7 +58,10 @@ def errors_on_known_rain(source: RainSource, scans: int) -> pd.DataFrame:
 def check_on_gauges(source: RainSource, readings: Readings, estimator: Estimator) -> GaugeCheck:
     """Score every estimator, and ask whether ZDR and KDP helped this one."""
     methods = {other.title: other.rain for other in estimators_for(source.band)}
-    extra = {"zh_alone": estimator.rain_from_zh_alone, "usual": partial(_conventional, estimator)}
+    extra: dict[str, Method] = {
+        "zh_alone": estimator.rain_from_zh_alone,
+        "usual": partial(_conventional, estimator),
+    }
     table = readings.table.join(_at_gauges(source, readings.table, methods | extra)).dropna()
     if table.empty:
         raise InputError("The radar has no data below the melting level at any of the gauges.")
@@ -77,7 +81,7 @@ def _conventional(estimator: Estimator, inputs: RainInputs) -> np.ndarray:
 
 
 def _at_gauges(
-    source: RainSource, table: pd.DataFrame, methods: Mapping[str, Callable[..., np.ndarray]]
+    source: RainSource, table: pd.DataFrame, methods: Mapping[str, Method]
 ) -> pd.DataFrame:
     """Each method's mean rain over each reading's scans."""
     first, last, row, column = table[["first", "last", "row", "column"]].to_numpy().T

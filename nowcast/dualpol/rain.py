@@ -15,7 +15,7 @@ from nowcast.dualpol.estimators.inputs import (
     rain_inputs,
     surface_of,
 )
-from nowcast.dualpol.estimators.registry import Estimator, get_estimator
+from nowcast.dualpol.estimators.registry import TASK, Estimator, get_estimator
 from nowcast.dualpol.moments import (
     as_radar_case,
     band_of,
@@ -25,6 +25,7 @@ from nowcast.dualpol.moments import (
     read_moments,
 )
 from nowcast.errors import InputError
+from nowcast.forecasting.cards import load_card, model_path
 from nowcast.geo.grid import Grid
 
 MELTING_LEVEL_KM = 4.0
@@ -116,10 +117,18 @@ class RainSource:
             named.attrs["band"] = self.band
         return with_assumptions(named, *self._assumptions(estimator))
 
+    def _on_training(self, estimator: Estimator) -> Iterator[str]:
+        yield f"{estimator.title} learnt from semi-synthetic truth, not from gauges."
+        events = load_card(model_path(TASK, estimator.name)).training_events
+        if self.case.attrs.get("event_group") in {row["event"] for row in events}:
+            yield "The model was trained on this event's reflectivity."
+        if not 2 / 3 < (pixel_km := Grid.of(self.case).pixel_km) < 1.5:
+            yield f"It learnt on 1 km pixels; its neighbourhoods are scaled to {pixel_km:.2g} km."
+
     def _assumptions(self, estimator: Estimator) -> Iterator[str]:
         present = polarimetric_variables(self.case)
         if estimator.kind != "relation":
-            yield f"{estimator.title} learnt from semi-synthetic truth, not from gauges."
+            yield from self._on_training(estimator)
         if not self.heights_km.any():
             yield "The scans have no height; they are taken to lie below the melting level."
         elif not self._melting_is_stated:

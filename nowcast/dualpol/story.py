@@ -40,7 +40,7 @@ def summary(parts: xr.Dataset) -> str:
     change = shares.sum(axis=0)
     zdr, kdp = np.abs(shares).mean(axis=1)
     total = change.sum() / max(parts["conventional"].values[wet].sum(), 1e-9)
-    what = f"all rain by {100 * total:+.0f} %, and single pixels" if is_rain else "the nowcast"
+    what = f"the total by {100 * total:+.0f} %, and single pixels" if is_rain else "the nowcast"
     return (
         f"{title}: ZDR and KDP change {what} by {change.min():+.0f} to {change.max():+.0f} {units}"
         f" (on average ZDR by {zdr:.1f}, KDP by {kdp:.1f})."
@@ -67,6 +67,8 @@ def pixel_sentence(case: xr.Dataset, parts: xr.Dataset, x: float, y: float) -> s
     if np.isnan(full):
         return f"{when} this point has no data{' below the melting level' if is_rain else ''}."
     shares = dict(zip(VARIABLES, pixel["contribution"].values.tolist(), strict=True))
+    if full == conventional == 0:
+        return f"{when} this point has no {'rain' if is_rain else 'echo'} either way."
     said = f"{when} this point gets {full:.1f} {units} ({parts.attrs['model_title']})"
     if max(map(abs, shares.values())) < _NOTICEABLE:
         return f"{said}; a conventional radar would have given the same."

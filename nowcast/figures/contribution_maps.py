@@ -1,5 +1,8 @@
 """Loops of ZH, ZDR and KDP, and of what they contribute."""
 
+from dataclasses import replace
+from functools import cache, partial
+
 import numpy as np
 import pandas as pd
 import xarray as xr
@@ -29,45 +32,48 @@ def _change_scale(parts: xr.Dataset, title: str) -> Scale:
     return colours.diverging(limit, parts.attrs["units"], title)
 
 
+def _panel(title: str, field: xr.DataArray, scale: Scale) -> Panel:
+    """A nowcast is stamped with its lead; rain would otherwise be stamped as observed."""
+    times = () if "issue_time" in field.coords else field.indexes["time"]
+    return Panel(title, field, scale, captions=[f"Estimated · {time:%H:%M} UTC" for time in times])
+
+
 def result_panels(parts: xr.Dataset) -> list[Panel]:
     """Full, conventional, and their difference."""
     what = "Rain" if parts.attrs["target"] == "rain" else "Nowcast"
     change = parts["full"] - parts["conventional"]
     return [
-        Panel(f"{what} with ZDR and KDP", parts["full"], _result_scale(parts)),
-        Panel(f"{what} of a conventional radar", parts["conventional"], _result_scale(parts)),
-        Panel("Added by both", change, _change_scale(parts, "Contribution")),
+        _panel(f"{what} with ZDR and KDP", parts["full"], _result_scale(parts)),
+        _panel(f"{what} of a conventional radar", parts["conventional"], _result_scale(parts)),
+        _panel("Added by ZDR and KDP", change, _change_scale(parts, "Contribution")),
     ]
 
 
-def variable_panels(parts: xr.Dataset) -> list[Panel]:
-    scale = _change_scale(parts, "Contribution")
-    shares = parts["contribution"]
-    return [Panel(f"Added by {name}", shares.sel(variable=name), scale) for name in VARIABLES]
+def variable_panels(case: xr.Dataset, parts: xr.Dataset) -> list[Panel]:
+    """The observation, and each variable's share."""
+    scale, shares = _change_scale(parts, "Contribution"), parts["contribution"]
+    added = [_panel(f"Added by {name}", shares.sel(variable=name), scale) for name in VARIABLES]
+    return [_observed_panel(case, parts), *added]
 
 
-def height_panels(parts: xr.Dataset) -> list[Panel]:
+def height_panels(case: xr.Dataset, parts: xr.Dataset) -> list[Panel]:
+    """The observation, and each height's share."""
     scale = _change_scale(parts, "Contribution")
-    return [
-        Panel(f"Added from {level_name(float(share['height']) / 1000)}", share, scale)
+    added = [
+        _panel(f"Added from {level_name(float(share['height']) / 1000)}", share, scale)
         for share in parts["contribution_by_height"]
     ]
+    return [_observed_panel(case, parts), *added]
 
 
-def observed_panel(case: xr.Dataset, parts: xr.Dataset) -> Panel:
+def _observed_panel(case: xr.Dataset, parts: xr.Dataset) -> Panel:
     """Reflectivity over the result's times; for a nowcast, from the issue time."""
     count = parts.sizes["time"]
     if "issue_time" in parts.coords:
-        field = observation(case, parts["issue_time"].values, before=0, after=count)
+        field = observation(case, parts["issue_time"].values[()], before=0, after=count)
     else:
         field = observation(case, parts["time"].values[-1], before=count - 1, after=0)
     return Panel("Observed ZH, column maximum", field, colours.REFLECTIVITY)
-
-
-def contribution_panels(case: xr.Dataset, parts: xr.Dataset) -> list[Panel]:
-    """Six maps: the observation and both results, then each variable's share and their sum."""
-    *results, change = result_panels(parts)
-    return [observed_panel(case, parts), *results, *variable_panels(parts), change]
 
 
 def check_panels(parts: xr.Dataset, check: Check) -> list[Panel]:
@@ -78,7 +84,7 @@ def check_panels(parts: xr.Dataset, check: Check) -> list[Panel]:
     return [
         Panel(title, truth, _result_scale(parts)),
         result_panels(parts)[0],
-        Panel("Helped (+) or hurt (−)", check.error_saved, saved),
+        _panel("Helped (+) or hurt (−)", check.error_saved, saved),
     ]
 
 
@@ -99,19 +105,24 @@ def moment_panels(
     panels = []
     for height in heights_m:
         where = "" if height is None else f", {level_name(height / 1000)}"
-        zh = observation(
-            case, around, before=scans, after=scans, variable=REFLECTIVITY, height=height
-        )
+        read = partial(observation, case, around, before=scans, after=scans, height=height)
+        zh = read(variable=REFLECTIVITY)
         panels.append(Panel(f"ZH{where}", zh, colours.REFLECTIVITY))
         for name in VARIABLES:
+            scale = _with_no_echo(colours.scale_for(case, name))
             field = None
             if name in case:
-                field = observation(
-                    case, around, before=scans, after=scans, variable=name, height=height
-                )
-            scale = colours.scale_for(case, name)
+                field = read(variable=name).clip(min=scale.levels[1])
+                field = field.where(zh != 0, scale.levels[0])
             panels.append(Panel(name + where, field, scale, message=f"This case has no {name}."))
     return panels
+
+
+@cache
+def _with_no_echo(scale: Scale) -> Scale:
+    """ZDR and KDP are NaN in clear air, which must not be drawn as no data."""
+    levels = np.append(scale.levels[0] - 1, scale.levels[:-1])
+    return replace(scale, levels=levels, lowest_means="no echo")
 
 
 def extremes_panels(forecasts: xr.Dataset) -> list[Panel]:

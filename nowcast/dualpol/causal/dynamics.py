@@ -58,7 +58,7 @@ def examples_of(history: History, radius: int) -> Examples:
     for start in range(LAGS):
         earlier = slice(start, start - LAGS)
         steady &= scanned[earlier] & (seen[earlier] == seen[LAGS:]).all(axis=1)
-    near = _near((history.zh[LAGS - 1 : -1] > 0).any(axis=1), radius)
+    near = _near(np.fmax.reduce(history.zh[LAGS - 1 : -1], axis=1) > 0, radius)
     step, row, column = in_tile_order(steady & near, _SAMPLES)
     values = filled(history)
     past = np.empty((LAGS, 2, len(history.nodes), len(step)), np.float32)
@@ -85,7 +85,7 @@ def roll_out(
 
     `push(lead, zh)` may change each step's ZH (level, y, x) before the next step sees it.
     """
-    pixels = np.flatnonzero(_near((recent[-2:, :levels] > 0).any(axis=(0, 1)), _SPREAD_PIXELS))
+    pixels = np.flatnonzero(_near(recent[-2:, :levels].max(axis=(0, 1)) > 0, _SPREAD_PIXELS))
     nodes, *shape = recent.shape[1:]
     zh = np.zeros((levels, STEPS, *shape), np.float32)
     if not pixels.size:

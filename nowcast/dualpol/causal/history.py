@@ -83,7 +83,7 @@ def history_of(case: xr.Dataset, issue_time: TimeLike | None = None) -> History:
     if not (np.convolve(present, np.ones(FEWEST_SCANS), "valid") == FEWEST_SCANS).any():
         raise InputError(
             f"The causal nowcast needs {FEWEST_SCANS} scans in a row among the {STEPS} up to the "
-            f"issue time, and there {'is only 1' if present.sum() == 1 else 'are too few'}."
+            "issue time; choose a later time or a longer case."
         )
     heights = heights_km(case)
     levels = sorted({int(np.abs(heights - wanted).argmin()) for wanted in _PAPER_HEIGHTS_KM})

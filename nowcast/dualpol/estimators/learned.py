@@ -7,6 +7,7 @@ import torch
 from torch import Tensor, nn
 
 from nowcast.dualpol.estimators.inputs import RainInputs
+from nowcast.dualpol.estimators.registry import TASK
 from nowcast.dualpol.estimators.relations import MOST_RAIN_MM_H, PUBLISHED
 from nowcast.dualpol.estimators.typical import KDP_SCALE, typical_kdp, typical_zdr
 from nowcast.dualpol.moments import Moments
@@ -17,7 +18,6 @@ from nowcast.networks.rain_graph import LAYERS, REACH_KM, Echo, RainGraphNetwork
 from nowcast.networks.rain_pixel import PixelLSTM, PixelRegressor
 from nowcast.networks.rain_stack import MetaLearner
 
-TASK = "rain"
 ARCHITECTURES: dict[str, type[nn.Module]] = {
     "rain-graph": RainGraphNetwork,
     "rain-lstm": PixelLSTM,

@@ -11,6 +11,7 @@ from nowcast.dualpol.estimators.relations import MOST_RAIN_MM_H, PUBLISHED, Rela
 from nowcast.dualpol.moments import Moments
 from nowcast.errors import InputError
 
+TASK = "rain"
 NETWORK_BANDS = ("S", "C")
 ZH_ALONE_TITLE = "the same model refitted on ZH alone"
 STACKED_NETWORKS = ("causal-graph", "lstm", "per-pixel")

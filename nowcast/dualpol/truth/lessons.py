@@ -92,7 +92,7 @@ def discover_links(samples: Sequence[Sample]) -> np.ndarray:
         )[..., 0].reshape(*sample.rain.shape, 3, NODES)
         sides = [2 * reach + 1 for reach in (0, *REACH_KM)]
         scopes = [ndimage.uniform_filter(values[:, :, :2], side, axes=(0, 1)) for side in sides]
-        row, column = in_tile_order((inputs.moments.zh > 20).all(axis=0), most=600)
+        row, column = in_tile_order(inputs.moments.zh.min(axis=0) > 20, most=600)
         targets.append(values[row, column, -1])
         candidates.append(np.stack([scope[row, column] for scope in scopes], axis=1))
     target, past = np.concatenate(targets), np.concatenate(candidates)

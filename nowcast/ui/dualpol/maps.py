@@ -1,16 +1,19 @@
 """The tabs that show a loop."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
 import streamlit as st
 import xarray as xr
 
+from nowcast.case import assumptions
 from nowcast.dualpol import story
 from nowcast.dualpol.gain import BLOCK_KM, NO_TRUTH, Check, did_it_help
 from nowcast.dualpol.moments import level_name
 from nowcast.figures import colours
 from nowcast.figures import contribution_maps as maps
 from nowcast.figures.loop import Loop, Panel, Shape, observation
+from nowcast.simulate.dualpol import PLANTED
 from nowcast.ui import controls, state
 from nowcast.ui.dualpol.question import Question
 from nowcast.ui.player import show_loop
@@ -22,6 +25,8 @@ _ALL_HEIGHTS = -1.0
 def headline(question: Question, sentence: str, parts: xr.Dataset | None = None) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(state.escape(sentence), width="stretch")
+        if PLANTED in assumptions(question.case):
+            st.badge("Gain is planted", color="orange", help=PLANTED)
         controls.case_header(question.case if parts is None else parts)
 
 
@@ -54,14 +59,15 @@ def _explained(question: Question, key: str, panels: Callable[[xr.Dataset], list
 
 
 def contributions(question: Question) -> None:
-    _explained(question, "shares", lambda parts: maps.contribution_panels(question.case, parts))
+    _explained(question, "shares", maps.result_panels)
+
+
+def by_variable(question: Question) -> None:
+    _explained(question, "variables", partial(maps.variable_panels, question.case))
 
 
 def by_height(question: Question) -> None:
-    def panels(parts: xr.Dataset) -> list[Panel]:
-        return [*maps.result_panels(parts), *maps.height_panels(parts)]
-
-    _explained(question, "heights", panels)
+    _explained(question, "heights", partial(maps.height_panels, question.case))
     if question.target == "rain":
         st.caption("A pixel's rain comes from its lowest level with data, so only that level adds.")
 

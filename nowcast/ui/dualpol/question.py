@@ -84,7 +84,7 @@ class Question:
 
 def ask(case: xr.Dataset, jobs: Jobs) -> Question:
     """The page's row of controls."""
-    widths = [2.7, 2.7, 1.8, 2.5, 1.9]
+    widths = [3, 3, 1.7, 2.5, 1.8]
     picker, clock, subject, chooser, more = st.columns(widths, vertical_alignment="bottom")
     with picker:
         controls.case_picker()
