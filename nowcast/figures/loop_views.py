@@ -139,7 +139,7 @@ def volume_panels(case: xr.Dataset, issue_time: TimeLike, before: int, after: in
     panels = []
     for name in volume_products(case):
         title = _VOLUME_PRODUCTS[name]
-        if nyquist := case[name].attrs.get("nyquist_velocity"):
+        if nyquist := case[name].attrs.get("nyquist_m_s"):
             title += f", folds at ±{float(nyquist):.0f} m/s"
         field = observation(case, issue_time, before=before, after=after, variable=name)
         panels.append(Panel(title, field, colours.scale_for(case, name)))

@@ -8,6 +8,7 @@ from streamlit.navigation.page import StreamlitPage
 from nowcast.settings import APP_DIR, ASSETS_DIR
 from nowcast.ui import state
 from nowcast.ui.jobs import wait_for_torch_import
+from nowcast.ui.visitor import remember_visitor
 
 PAGES = {
     "cases": "Cases",
@@ -46,6 +47,7 @@ def route() -> None:
     st.logo(ASSETS_DIR / "logo.svg")
     st.html(ASSETS_DIR / "app.css")
     state.carry_over()
+    remember_visitor()
     wait_for_torch_import()
     token = _routing.set(True)
     try:

@@ -16,6 +16,7 @@ from nowcast.geo.grid import Grid
 from nowcast.simulate.catalogue import EMBEDDED
 from nowcast.ui import references
 from nowcast.ui.references import is_shared_server as is_shared_server
+from nowcast.ui.visitor import owner as owner
 
 Need = Literal["radar", "satellite", "dualpol"]
 

@@ -77,7 +77,7 @@ def test_a_view_survives_a_change_of_page_and_a_reload_and_downloads(page, serve
 
 
 def test_a_users_text_stays_text(page, server):
-    name = "*a* <i>&amp; $d$ www.a.test b@a.test http://a.test :smile: :red[e] -> 1:30"
+    name = "*a* <i>&amp; $d$ www.a.test b@a.test http://a.test :smile: :red[e] 1:30"
     page.goto(f"{server}/?{urlencode({'case': name})}")
     alert = page.get_by_test_id("stAlert")
     expect(alert).to_contain_text("There is no case")

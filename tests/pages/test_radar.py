@@ -85,7 +85,7 @@ def test_a_model_that_cannot_run_says_why_in_its_panel(open_page):
 
 def test_one_scan_of_a_volume_shows_its_products(open_page):
     case = small(frames=1).assign_attrs(site_lon=8.0, site_lat=47.0, lowest_elevation_deg=0.5)
-    case["VRADH"] = (case["DBZH"] - 20).assign_attrs(nyquist_velocity=27.0)
+    case["VRADH"] = (case["DBZH"] - 20).assign_attrs(nyquist_m_s=27.0)
     case["echo_top"] = case["DBZH"] / 5
     assert Decoded.shown_on(open_page("radar", case)).titles == ["Observed"]
     loop = Decoded.shown_on(open_page("radar", case, view="Volume"))
