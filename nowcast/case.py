@@ -53,20 +53,23 @@ def check_case(dataset: xr.Dataset) -> xr.Dataset:
     for name in POLARIMETRIC:
         if name in case and REFLECTIVITY in case:
             case[name] = case[name].where(case[REFLECTIVITY] > 0)
-    case = case.assign_attrs(Conventions="CF-1.8")
-    case.encoding = case.encoding | {"checked": True}
-    return case
+    return case.assign_attrs(Conventions="CF-1.8")
 
 
 def as_case(dataset: xr.Dataset) -> xr.Dataset:
-    """For public functions: a case as it is, and any other dataset after checking it."""
+    """For public functions: a case as it is, without a copy, and any other dataset checked."""
     if not isinstance(dataset, xr.Dataset):
         raise InputError("This needs a case; open the files with nowcast.open_case first.")
-    times = dataset.indexes.get("time")
-    in_order = (
-        times is not None and times.size and times.is_monotonic_increasing and times.is_unique
+    _check_layout(dataset)
+    name = main_variable(dataset)
+    field, axes = dataset[name], (dataset["time"].values, -dataset["y"].values, dataset["x"].values)
+    tidy = (
+        field.attrs.get("long_name") == VARIABLES[name]["long_name"]
+        and (field.dims[0], *field.dims[-2:]) == ("time", "y", "x")
+        and all((axis[1:] > axis[:-1]).all() for axis in axes)
+        and "crs" not in dataset.data_vars
     )
-    return dataset if in_order and dataset.encoding.get("checked") else check_case(dataset)
+    return dataset if tidy else check_case(dataset)
 
 
 def _check_layout(dataset: xr.Dataset) -> None:
@@ -211,7 +214,7 @@ def _stored_frames(case: xr.Dataset, indices: Sequence[int]) -> np.ndarray:
     name = "composite_reflectivity" if "composite_reflectivity" in case else main_variable(case)
     values = np.asarray(case[name].variable.isel(chosen).values, np.float32)
     frames = np.fmax.reduce(values, axis=1) if values.ndim == 4 else values
-    return np.require(frames, requirements="CW")
+    return np.maximum(frames, 0, order="C")
 
 
 def _follows_wide_echo(case: xr.Dataset, index: int) -> bool:

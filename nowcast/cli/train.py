@@ -1,5 +1,6 @@
 """`nowcast train`."""
 
+import math
 import os
 import shlex
 import sys
@@ -44,7 +45,8 @@ def train(
     from nowcast.workflows import train as workflow
 
     if rate is None:
-        rate = _FROM_SCRATCH_RATE if from_scratch else _FINE_TUNING_RATE
+        untrained = from_scratch or model == workflow.SQUALL_NETWORK
+        rate = _FROM_SCRATCH_RATE if untrained else _FINE_TUNING_RATE
     if minutes is None and steps is None:
         minutes = _DEFAULT_MINUTES
     plan = Plan(steps, minutes, rate, validations=validations, seed=seed)
@@ -70,7 +72,7 @@ def train(
             {"name": card.name, "weights": weights, "improved": result.improved, **card.skill}
         )
         return
-    before, after = (card.skill[f"validation loss {when}"] for when in ("before", "after"))
+    before, after = card.curve[0]["loss"], min(point.get("loss", math.inf) for point in card.curve)
     if result.improved:
         typer.echo(f"Loss on the held-out events fell from {before} to {after}.")
     else:

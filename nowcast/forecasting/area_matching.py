@@ -6,7 +6,8 @@ from torch import Tensor
 
 from nowcast.networks.distribution import Distribution
 
-_RUNGS = [dbz / 70 for dbz in range(5, 76, 5)]
+_SPACING = 5 / 70
+_RUNGS = [_SPACING * number for number in range(1, 16)]
 _LOWEST_CUT, _HIGHEST_CUT = 0.02, 0.98
 _NEGLIGIBLE = 0.002
 _SAMPLE_PIXELS = 8000
@@ -19,41 +20,50 @@ def area_matched(distribution: Distribution, covered: Tensor) -> Tensor:
     rungs the value is interpolated. The parameters are one lead's, shaped like `covered`.
     """
     presence = (distribution.presence.sigmoid() * covered).numpy()
-    places = np.flatnonzero(presence > _NEGLIGIBLE)
+    places = np.flatnonzero(presence > _LOWEST_CUT)
     parameters = presence, distribution.location.numpy(), distribution.scale.numpy()
     pixels = np.stack([parameter.take(places) for parameter in parameters])
+    cuts = _cuts(pixels)
     field = np.zeros(presence.size, np.float32)
-    # Each pixel's log-odds over the last rung's cut; negative once it has stopped climbing.
-    margin, below = None, 0.0
-    for rung in _RUNGS:
-        chance = _exceedance(pixels, rung)
-        climbed = _log_odds(chance) - _log_odds(_cut(chance))
-        if margin is None:
-            field[places[climbed >= 0]] = rung
-        else:
-            share = margin / np.maximum(margin - np.minimum(climbed, 0), 1e-6)
-            field[places] += (rung - below) * np.maximum(share, 0)
-            climbed[margin < 0] = -1
-        if not (climbed >= 0).any():
+    margin = _margin(pixels, _RUNGS[0], cuts[0])
+    for rung, cut in zip(_RUNGS, cuts[1:], strict=False):
+        reached = np.flatnonzero(margin >= 0)
+        if not reached.size:
             break
-        kept = np.flatnonzero(chance > _NEGLIGIBLE)
-        places, pixels, margin, below = places[kept], pixels.take(kept, 1), climbed[kept], rung
+        places, pixels, here = places.take(reached), pixels.take(reached, 1), margin.take(reached)
+        margin = _margin(pixels, rung + _SPACING, cut)
+        field[places] = rung + _SPACING * here / (here - np.minimum(margin, -1e-9))
     return torch.from_numpy(field.reshape(presence.shape))
+
+
+def _margin(pixels: np.ndarray, rung: float, cut: float) -> np.ndarray:
+    """How far the value that each pixel exceeds with probability `cut` lies above the rung."""
+    presence, location, scale = pixels
+    return location - rung + scale * np.log(np.maximum(presence * (1 / cut) - 1, 1e-9))
+
+
+def _cuts(pixels: np.ndarray) -> list[float]:
+    """For each rung, the probability above which lie as many pixels as are expected there.
+
+    The pixels that matter are fewer at each rung, and a sample of them stands for the many.
+    """
+    cuts = []
+    stride = pixels.shape[1] // _SAMPLE_PIXELS | 1
+    sample = pixels[:, ::stride].copy()
+    for rung in _RUNGS:
+        chance = _exceedance(sample, rung)
+        if stride > 1 and chance.sum() < _SAMPLE_PIXELS / 20:
+            # Too rare for the sample: from here on, look at every pixel that could get so far.
+            stride, sample = 1, pixels
+            chance = _exceedance(sample, rung)
+        possible = np.flatnonzero(chance > _NEGLIGIBLE)
+        sample, chance = sample.take(possible, 1), chance.take(possible)
+        wanted = round(float(chance.sum()))
+        cut = float(np.partition(chance, -wanted)[-wanted]) if wanted else 1.0
+        cuts.append(min(max(cut * (1 - 1e-5), _LOWEST_CUT), _HIGHEST_CUT))
+    return cuts
 
 
 def _exceedance(pixels: np.ndarray, rung: float) -> np.ndarray:
     presence, location, scale = pixels
     return presence / (1 + np.exp(np.minimum((rung - location) / scale, 20)))
-
-
-def _log_odds(chance: np.ndarray) -> np.ndarray:
-    return np.log((chance + 1e-6) / (1 + 1e-6 - chance))
-
-
-def _cut(chance: np.ndarray) -> np.ndarray:
-    """The probability above which lie as many pixels as all the probabilities add up to."""
-    stride = len(chance) // _SAMPLE_PIXELS | 1
-    sample = np.sort(chance[::stride])
-    wanted = round(float(sample.sum()))
-    cut = sample[-wanted] if wanted else np.float32(1)
-    return np.clip(cut, _LOWEST_CUT, _HIGHEST_CUT)

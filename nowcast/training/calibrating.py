@@ -15,11 +15,13 @@ from nowcast.forecasting.tasks import RADAR
 from nowcast.verification.schedule import issue_times, matching_scans
 
 # Forecast area over observed area. Chosen on validation: a little too much area scores better.
-AREA_FACTOR = 1.0
+AREA_FACTOR = 1.08
 _BINS_PER_DBZ = 4
 _EDGES_DBZ = np.arange(80 * _BINS_PER_DBZ) / _BINS_PER_DBZ
 _FEWEST_PIXELS = 500
 _SMALLEST_GAP_DBZ = 1.0
+# Area that a model has lost altogether, as to inflow, isn't made up from its faintest echo.
+_LOWEST_RAW_SHARE = 0.78
 
 
 def fit_calibration(model: Model, cases: Iterable[xr.Dataset]) -> Calibration:
@@ -66,6 +68,7 @@ def _offsets(said: np.ndarray, seen: np.ndarray, fallback: np.ndarray) -> np.nda
     if not known.any():
         return fallback
     raw = np.interp(-AREA_FACTOR * wanted[known], -said, _EDGES_DBZ)
+    raw = np.maximum(raw, _LOWEST_RAW_SHARE * KNOTS_DBZ[known])
     offsets = np.interp(KNOTS_DBZ, KNOTS_DBZ[known], raw - KNOTS_DBZ[known])
     # Smoothed, so as not to learn the class boundaries of a provider that stores coarse classes.
     return np.convolve(

@@ -15,6 +15,7 @@ from nowcast.case import Kind
 from nowcast.forecasting.cards import Card, load_card
 from nowcast.forecasting.device import describe_device
 from nowcast.forecasting.methods.loading import build_network
+from nowcast.forecasting.tasks import TASKS
 from nowcast.forecasting.weights import load_weights
 from nowcast.networks.bagging import Bagged
 from nowcast.training.checkpoint import Outcome
@@ -114,6 +115,9 @@ def write_up(
         origin = f"Trained from random weights {run}."
     else:
         origin = f"Fine-tuned {run}, from {parent.name}. Before that: {parent.origin}"
+    task = TASKS[recipe.kind]
+    window_pixels = (task.history + task.steps) * recipe.crop_px**2
+    epoch_windows = sum(pack.codes().size for pack in training) / window_pixels
     return dataclasses.replace(
         parent,
         name=name,
@@ -121,10 +125,16 @@ def write_up(
         origin=origin,
         command=command,
         training_events=list({e["event"]: e for e in [*inherited, *own_events]}.values()),
-        curve=[{key: round(value, 5) for key, value in point.items()} for point in outcome.curve],
+        curve=[_curve_point(point, recipe.batch / epoch_windows) for point in outcome.curve],
         skill={
             f"validation {figure} {when}": round(point[figure], 4)
             for figure in ("loss", "mse")
             for when, point in (("before", outcome.curve[0]), ("after", outcome.best))
         },
     )
+
+
+def _curve_point(point: dict[str, float], epochs_a_step: float) -> dict[str, float]:
+    """An epoch is as many windows as would tile the training cases once."""
+    figures = point | {"epoch": point["step"] * epochs_a_step}
+    return {name: round(value, 5) for name, value in figures.items()}

@@ -109,7 +109,7 @@ class Sampler:
         widest = max(1, min(fitting, round(_LONGEST_STEP_MINUTES[self.kind] / pack.step_minutes)))
         stride = int(1 + rng.random() ** 2 * widest)
         # Half of the windows keep the case's own pixels and values, as forecasts will meet them.
-        angle, zoom, gain, drift = rng.integers(4) * np.pi / 2, 1.0, 1.0, np.zeros(2)
+        angle, zoom, gain, drift = int(rng.integers(4)) * np.pi / 2, 1.0, 1.0, np.zeros(2)
         if rng.random() < 0.5:
             angle, zoom = rng.uniform(0, 2 * np.pi), np.exp(rng.uniform(-0.35, 0.35))
             gain = rng.uniform(*_GAINS[self.kind])

@@ -3,17 +3,19 @@
 import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import count
 from pathlib import Path
-from typing import cast
 
-from nowcast.case import Kind, kind_of
+from nowcast.case import kind_of
 from nowcast.errors import InputError
+from nowcast.forecasting.calibration import calibration_path
 from nowcast.forecasting.cards import Card, save_card, user_model_path
 from nowcast.forecasting.registry import get_model, is_reserved
 from nowcast.forecasting.weights import save_weights
 from nowcast.io.folders import CaseEntry
 from nowcast.io.opening import open_case
 from nowcast.networks.layers import SIDE_MULTIPLE
+from nowcast.squall.training import train_classifier
 from nowcast.storage import atomic_path
 from nowcast.training import cluster
 from nowcast.training.calibrating import fit_calibration
@@ -21,6 +23,8 @@ from nowcast.training.events import split_by_event
 from nowcast.training.loop import Plan
 from nowcast.training.nowcaster import Progress, Recipe, train_nowcaster, write_up
 from nowcast.training.packs import pack_case
+
+SQUALL_NETWORK = "vgg"
 
 
 @dataclass(frozen=True)
@@ -50,15 +54,17 @@ class Result:
 def train(job: Job, command: str, progress: Progress) -> Result | None:
     """Under torchrun every process calls this; the first saves the model and gets the result."""
     training, validation = split_by_event(job.folder, job.provider)
+    if job.model == SQUALL_NETWORK:
+        weights = _new_weights("squall", job.name, SQUALL_NETWORK)
+        card = train_classifier(training, validation, job.plan, weights, command, progress)
+        return Result(card, weights, improved=True)
     with open_case(training[0].path) as first:
         kind = kind_of(first)
     parent = get_model(job.model, kind)
     if parent.weights is None or parent.card is None:
         raise InputError(f"{parent.name} has no weights to train; choose a network.")
-    name = job.name or _free_name(kind, f"my-{parent.name.removeprefix('my-')}")
-    weights = user_model_path(kind, name)
-    if is_reserved(name) or weights.exists():
-        raise InputError(f"There is a model named '{name}' already; choose another with --name.")
+    weights = _new_weights(kind, job.name, parent.name)
+    name = weights.stem.removeprefix(f"{kind}-")
     settings = job.from_scratch, job.batch, job.crop_px, job.validation_windows
     recipe = Recipe(kind, parent.weights, job.plan, *settings)
     packs = [
@@ -80,13 +86,15 @@ def train(job: Job, command: str, progress: Progress) -> Result | None:
     return Result(card, weights, trained.improved)
 
 
-def _free_name(kind: str, stem: str) -> str:
-    """An earlier model is never overwritten."""
-    name, number = stem, 1
-    while user_model_path(kind, name).exists():
-        number += 1
-        name = f"{stem}-{number}"
-    return name
+def _new_weights(task: str, name: str | None, parent: str) -> Path:
+    """Where the new model goes. An earlier one is never overwritten."""
+    if name is None:
+        stem = f"my-{parent.removeprefix('my-')}"
+        paths = (user_model_path(task, f"{stem}-{n}" if n > 1 else stem) for n in count(1))
+        return next(path for path in paths if not path.exists())
+    if is_reserved(name) or name == SQUALL_NETWORK or user_model_path(task, name).exists():
+        raise InputError(f"There is a model named '{name}' already; choose another with --name.")
+    return user_model_path(task, name)
 
 
 def _calibrate(name: str, validation: Sequence[CaseEntry]) -> None:
@@ -96,8 +104,8 @@ def _calibrate(name: str, validation: Sequence[CaseEntry]) -> None:
 
 def export(result: Result, folder: Path) -> Path:
     """Copy a model's files, laid out as in the data folder, to take them to another computer."""
-    model = get_model(result.card.name, cast(Kind, result.card.task))
-    for source in (result.weights, result.weights.with_suffix(".json"), model.calibration):
+    calibration = calibration_path(result.card.task, result.card.name)
+    for source in (result.weights, result.weights.with_suffix(".json"), calibration):
         if source.exists():
             with atomic_path(folder / source.parent.name / source.name) as draft:
                 shutil.copyfile(source, draft)

@@ -16,7 +16,7 @@ SATELLITE = [model.name for model in list_models("satellite")]
 
 
 def csi(ahead, case, threshold=25):
-    said, seen = ahead.DBZH >= threshold, case.DBZH.sel(time=ahead.time) >= threshold
+    said, seen = threshold <= ahead.DBZH, case.DBZH.sel(time=ahead.time) >= threshold
     return float((said & seen).sum() / (said | seen).sum())
 
 
