@@ -37,14 +37,19 @@ def footprint_of(grid: Grid, lonlat: tuple[float, float] | None, range_km: float
     return _footprints.get(key, lambda: _footprint(grid, lonlat, range_km))
 
 
+def forget_footprints() -> None:
+    _footprints.clear()
+
+
 def _footprint(grid: Grid, lonlat: tuple[float, float] | None, range_km: float) -> Footprint:
     east, north = grid.from_lonlat(*lonlat) if lonlat else (0.0, 0.0)
     rows = np.flatnonzero(np.abs(grid.y - north) < 1050 * range_km)
     columns = np.flatnonzero(np.abs(grid.x - east) < 1050 * range_km)
     x, y = (axis.ravel() for axis in np.meshgrid(grid.x[columns], grid.y[rows]))
     if lonlat:
-        site = (np.full(x.shape, angle) for angle in lonlat)
-        azimuth, _, metres = pyproj.Geod(ellps="WGS84").inv(*site, *grid.to_lonlat(x, y))
+        site_lon, site_lat = (np.full(x.shape, angle) for angle in lonlat)
+        lon, lat = grid.to_lonlat(x, y)
+        azimuth, _, metres = pyproj.Geod(ellps="WGS84").inv(site_lon, site_lat, lon, lat)
     else:
         x, y = x.astype(np.float32), y.astype(np.float32)
         azimuth, metres = np.degrees(np.arctan2(x, y)), np.sqrt(x * x + y * y)

@@ -14,7 +14,8 @@ from nowcast.io.volumes.polar import Volume
 @dataclass(frozen=True)
 class Format:
     read: Callable[[Path], Volume]
-    glance: Callable[[Path], Volume] | None = None  # a quicker way to the site, time and range
+    # For formats with one whole scan a file: a quicker way to its site, time and range.
+    glance: Callable[[Path], Volume] | None = None
 
 
 def _refusal(sentence: str) -> Format:

@@ -68,7 +68,7 @@ class Radar:
                 self.notes[f"KDP was derived from PHIDP{reason}."] = None
         if band in ("C", "X"):
             self.notes[
-                f"ZH and ZDR were corrected for {band}-band attenuation from the differential phase."
+                f"ZH and ZDR were corrected for {band}-band attenuation, by differential phase."
                 if names & {"PHIDP", "KDP"}
                 else f"Without differential phase, {band}-band attenuation is not corrected."
             ] = None

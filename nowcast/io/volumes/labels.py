@@ -56,7 +56,10 @@ def _with_heights(case: xr.Dataset, radars: Sequence[Radar]) -> xr.Dataset:
     if "echo_top" in case:
         is_known = all(radar.site.altitude_m is not None for radar in radars)
         datum = "sea level" if is_known else "the antenna"
-        case["echo_top"].attrs["comment"] = f"Of {ECHO_TOP_DBZ:g} dBZ, above {datum}; 0 is none."
+        case["echo_top"].attrs["comment"] = (
+            f"Of {ECHO_TOP_DBZ:g} dBZ, above {datum}; 0 is none. Too low where the steepest beam "
+            "is still in echo."
+        )
     return with_assumptions(case, "Levels are heights above the antenna.")
 
 

@@ -5,22 +5,33 @@ older message 1 that tree also misplaces the velocity gates and the tilts, so th
 the decoder that CINRAD needs anyway.
 """
 
-import bz2
+import io
 import re
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
+import indexed_bzip2
 import numpy as np
 
 from nowcast.errors import InputError
-from nowcast.io.volumes.polar import Site, Sweep, Volume, altitude, decode_codes, place
-from nowcast.io.volumes.records import RECORD_BYTES, record_sweeps, whole_records
+from nowcast.io.volumes.polar import (
+    Site,
+    Sweep,
+    Volume,
+    altitude,
+    check_complete,
+    decode_codes,
+    place,
+)
+from nowcast.io.volumes.records import RECORD_BYTES, ends_volume, record_sweeps, whole_records
 from nowcast.io.volumes.stations import header_text, station_in
 
 _FORMAT = "NEXRAD Level II"
 _TITLE_BYTES = 24
-_MAX_BYTES = 400 * 2**20  # a volume with every extra low tilt expands to about 130 MB
+_GLANCE_MESSAGES = 400
+_MAX_BLOCKS, _MAX_MEGABYTES = 2000, 400  # several times a volume with every extra low tilt
 _MOMENTS = {"REF": "DBZH", "VEL": "VRADH", "ZDR": "ZDR", "PHI": "PHIDP", "RHO": "RHOHV"}
 _USED_BITS = {"PHI": 0x3FF, "ZDR": 0x7FF}
 _BULLETIN = re.compile(rb"(SDUS|NXUS)\d\d [A-Z]{4} \d{6}")
@@ -42,39 +53,54 @@ def is_bare_product(head: bytes) -> bool:
     )
 
 
-def read_level2(path: Path, blocks: int | None = None) -> Volume:
-    """With `blocks`, only so many compressed blocks of 120 rays are read."""
-    content = path.read_bytes()
-    station = station_in(header_text(content[20:24]) + "00000000", path.name)
-    if content[28:31] == b"BZh":
-        content = b"".join([content[:_TITLE_BYTES], *_expanded(content, blocks)])
+def read_level2(path: Path) -> Volume:
+    return _volume(_expanded(path.read_bytes(), _MAX_BLOCKS), path.name)
+
+
+def glance_at_level2(path: Path) -> Volume:
+    """The metadata and the first hundred or so rays."""
+    content, end = _expanded(path.read_bytes(), 2), _TITLE_BYTES
+    for _ in range(_GLANCE_MESSAGES):
+        header = content[end + 12 : end + 16]
+        end += 12 + 2 * int.from_bytes(header[:2]) if header[3:] == b"\x1f" else RECORD_BYTES
+    return _volume(content[:end], path.name)
+
+
+def _volume(content: bytes, name: str) -> Volume:
+    stated = header_text(content[20:24])
+    station = stated if re.fullmatch("[A-Z]{4}", stated) else station_in(name)
     records = whole_records(content, RECORD_BYTES, _TITLE_BYTES)
     kinds = records[:, 15]
     first_rays = kinds[np.isin(kinds, (1, 31))][:1]
     if first_rays.tolist() == [31]:
-        return _read_message_31(content, header_text(content[20:24]) or station)
-    return Volume(_FORMAT, Site(station, band="S"), record_sweeps(records[kinds == 1], ">"))
+        return _read_message_31(content, station)
+    rays = records[kinds == 1]
+    check_complete(len(content) == _TITLE_BYTES + records.size or ends_volume(rays, ">"))
+    return Volume(_FORMAT, Site(station, band="S"), record_sweeps(rays, ">"))
 
 
-def glance_at_level2(path: Path) -> Volume:
-    return read_level2(path, blocks=2)
-
-
-def _expanded(content: bytes, blocks: int | None) -> Iterator[bytes]:
-    position, room, count = _TITLE_BYTES, _MAX_BYTES, 0
-    while position + 4 < len(content) and count != blocks:
+def _expanded(content: bytes, blocks: int) -> bytes:
+    """Each block is a bzip2 stream behind its length, which is negative for the last."""
+    if content[28:31] != b"BZh":
+        return content
+    position, streams = _TITLE_BYTES, io.BytesIO()
+    for _ in range(blocks):
         size = abs(int.from_bytes(content[position : position + 4], signed=True))
         if not size:
-            return
-        decompressor = bz2.BZ2Decompressor()
-        try:
-            block = decompressor.decompress(content[position + 4 : position + 4 + size], room)
-        except OSError as error:
-            raise InputError("The file is damaged: a compressed block can't be read.") from error
-        if not decompressor.eof:
-            raise InputError("The file is cut off, or expands to more than any volume holds.")
-        yield block
-        position, room, count = position + 4 + size, room - len(block), count + 1
+            break
+        check_complete(position + 4 + size <= len(content))
+        streams.write(content[position + 4 : position + 4 + size])
+        position += 4 + size
+    streams.seek(0)
+    pieces = [content[:_TITLE_BYTES]]
+    try:
+        with indexed_bzip2.open(streams, parallelization=1) as stream:
+            pieces += islice(iter(lambda: stream.read(2**20), b""), _MAX_MEGABYTES)
+    except (RuntimeError, ValueError) as error:
+        raise InputError("The file is damaged: a compressed block can't be read.") from error
+    if len(pieces) > _MAX_MEGABYTES:
+        raise InputError(f"It expands to over {_MAX_MEGABYTES} MB, more than any volume holds.")
+    return b"".join(pieces)
 
 
 def _read_message_31(content: bytes, station: str) -> Volume:
@@ -83,7 +109,7 @@ def _read_message_31(content: bytes, station: str) -> Volume:
     # xradar takes anything but zeros after the title for the length of a compressed block.
     plain = bytearray(content)
     plain[_TITLE_BYTES : _TITLE_BYTES + 4] = bytes(4)
-    sweeps = []
+    sweeps: list[Sweep] = []
     with NEXRADLevel2File(plain) as file:
         all_rays = file.msg_31_header
         for number, rays in zip(sorted(file.data), all_rays, strict=True):

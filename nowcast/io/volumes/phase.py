@@ -15,17 +15,17 @@ _MAX_LOSS_DB = 20.0
 _RAIN_TOP_KM = 5.0  # above the antenna; ice shifts the phase too, but hardly attenuates
 _RAIN_RHOHV, _RAIN_DBZ, _HEAVY_DBZ = 0.85, 10.0, 40.0
 _NOISY_STEP_DEG = 20.0
-_SHORT_KM, _LONG_KM = 2.5, 7.0
+_SHORT_KM, _LONG_KM = 3.5, 7.0
 
 
 def has_usable_kdp(tilts: list[Sweep]) -> bool:
-    """Some processors write a KDP of zeros, or one so noisy that light rain reads as a flood."""
+    """Some processors write a KDP of zeros, or one so noisy that it is often far below zero."""
     recorded = [tilt.moments for tilt in tilts if "KDP" in tilt.moments]
     if not recorded:
         return False
     dbz, kdp = recorded[0]["DBZH"], recorded[0]["KDP"]
-    light, heavy = np.abs(kdp[(dbz > 15) & (dbz < 30)]), kdp[dbz > _HEAVY_DBZ]
-    is_noisy = (light > 2).sum() > 0.2 * max(light.size, 100)
+    light, heavy = kdp[(dbz > 15) & (dbz < 30)], kdp[dbz > _HEAVY_DBZ]
+    is_noisy = (light < -2).sum() > 0.03 * max(light.size, 100)
     return not is_noisy and (heavy.size < 50 or (np.abs(heavy) > 0).mean() > 0.2)
 
 
@@ -62,7 +62,7 @@ def phase_rise(tilt: Sweep) -> tuple[np.ndarray, np.ndarray]:
     period = 180.0 if 170 < span < 181 else 360.0  # one-byte IRIS data fold at 180
     is_rain = _steady_rain(tilt, period)
     rise = np.zeros_like(phase)
-    settle = max(3, round(1.5 / tilt.gate_km))
+    settle = max(3, round(1.0 / tilt.gate_km))
     gates = np.arange(phase.shape[1])
     rays = np.flatnonzero(is_rain.sum(axis=1) > settle)
     # Unfolding every ray in one line only adds whole periods, which each ray's start cancels.
@@ -73,7 +73,7 @@ def phase_rise(tilt: Sweep) -> tuple[np.ndarray, np.ndarray]:
     for ray, values in zip(
         rays, np.split(line, np.cumsum(is_rain[rays].sum(axis=1))), strict=False
     ):
-        start = np.sort(values[: 2 * settle])[min(settle, len(values) // 2)]
+        start = np.sort(values[:settle])[settle // 2]
         rise[ray] = np.interp(gates, gates[is_rain[ray]], values - start)
     return rise, is_rain
 
@@ -102,6 +102,9 @@ def _slope(tilt: Sweep, rise: np.ndarray, is_rain: np.ndarray) -> np.ndarray:
         slopes.append(ndimage.correlate1d(rise[rays], weights, axis=1, mode="nearest"))
     kdp = np.full_like(rise, np.nan)
     kdp[rays] = np.where(tilt.moments["DBZH"][rays] >= _HEAVY_DBZ, *slopes)
+    if tilt.ray_deg < 0.75:  # rays half a beam apart are noisier, and show no more detail
+        beside = (np.roll(kdp, 1, axis=0) + np.roll(kdp, -1, axis=0)) / 2
+        kdp = np.where(np.isnan(beside), kdp, (kdp + 2 * beside) / 3)
     # A core whose RHOHV is low lies between gates of rain, and gets their mean slope.
     return np.where(is_rain | (tilt.moments["DBZH"] >= _HEAVY_DBZ), kdp, np.nan)
 

@@ -10,6 +10,7 @@ from nowcast.errors import InputError
 NO_ECHO = np.float32(-32.0)
 MAX_GATES = 400_000_000  # over all moments; the largest operational volumes hold a third of this
 MAX_SWEEPS = 200
+CUT_OFF = "The file is cut off before the end of its volume."
 
 # The names of the moments that are used. DBTH, unfiltered, stands in where DBZH is absent.
 REFLECTIVITIES = ("DBZH", "DBTH")
@@ -112,6 +113,12 @@ def check_size(gates: int, sweeps: int = 1) -> None:
         raise InputError(
             f"The file claims more than {MAX_SWEEPS} sweeps or {MAX_GATES // 10**6} million gates."
         )
+
+
+def check_complete(is_complete: bool) -> None:
+    """Part of a volume would pass for weaker and lower storms, so it is left out."""
+    if not is_complete:
+        raise InputError(CUT_OFF)
 
 
 def decode_codes(

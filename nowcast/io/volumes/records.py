@@ -26,6 +26,7 @@ _HEADER = {
     "state": ("u2", 40),
 }
 _STARTS = (0, 3, 5)  # states of a ray that begins a sweep
+_VOLUME_END = 4
 
 
 def layout(
@@ -34,8 +35,9 @@ def layout(
     """A header of `size` bytes from {name: (type, offset)}."""
     formats = [kind for kind, _ in fields.values()]
     offsets = [offset for _, offset in fields.values()]
-    described = {"names": list(fields), "formats": formats, "offsets": offsets, "itemsize": size}
-    return np.dtype(described).newbyteorder(order)
+    return np.dtype(
+        {"names": list(fields), "formats": formats, "offsets": offsets, "itemsize": size}
+    ).newbyteorder(order)
 
 
 def whole_records(content: bytes, size: int, start: int = 0) -> np.ndarray:
@@ -44,10 +46,17 @@ def whole_records(content: bytes, size: int, start: int = 0) -> np.ndarray:
     return body[: len(body) // size * size].reshape(-1, size)
 
 
+def _headers(records: np.ndarray, order: Literal["<", ">"]) -> np.ndarray:
+    return np.ascontiguousarray(records[:, :128]).view(layout(_HEADER, 128, order))[:, 0]
+
+
+def ends_volume(records: np.ndarray, order: Literal["<", ">"]) -> bool:
+    return _VOLUME_END in _headers(records[-3:], order)["state"]
+
+
 def record_sweeps(records: np.ndarray, order: Literal["<", ">"]) -> list[Sweep]:
     """The sweeps in records of radar data. Reflectivity and velocity have gates of their own."""
-    header = layout(_HEADER, 128, order)
-    rays = np.ascontiguousarray(records[:, :128]).view(header)[:, 0]
+    rays = _headers(records, order)
     starts = np.isin(rays["state"], _STARTS)
     starts[1:] |= rays["cut"][1:] != rays["cut"][:-1]
     edges = np.unique([0, *np.flatnonzero(starts), len(rays)])

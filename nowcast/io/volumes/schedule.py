@@ -27,9 +27,10 @@ class Part:
     tilts_deg: tuple[float, ...]  # those with reflectivity
     reach_km: float
     is_flat: bool
+    stands_alone: bool = False  # a whole scan, whatever tilts it was seen to hold
 
     @classmethod
-    def of(cls, path: Path, volume: Volume) -> "Part":
+    def of(cls, path: Path, volume: Volume, *, stands_alone: bool = False) -> "Part":
         lit = [sweep for sweep in volume.sweeps if sweep.moments.keys() & REFLECTIVITIES]
         return cls(
             path,
@@ -38,6 +39,7 @@ class Part:
             tuple(sweep.elevation_deg for sweep in lit),
             max((sweep.reach_km for sweep in lit), default=0.0),
             volume.is_flat,
+            stands_alone,
         )
 
 
@@ -70,7 +72,7 @@ def into_scans(parts: Iterable[Part]) -> list[Scan]:
 
 
 def _starts_scan(bundle: list[Part], scan: Scan, later: Sequence[list[Part]]) -> bool:
-    if bundle[0].time - scan[0].time >= _LONGEST_SCAN:
+    if bundle[0].stands_alone or bundle[0].time - scan[0].time >= _LONGEST_SCAN:
         return True
     if not _repeats(bundle, scan):
         return False

@@ -17,10 +17,10 @@ from nowcast.io.volumes.windows import count_around
 
 _CLEAR_OF_GROUND_DEG = 0.8  # how much steeper a tilt must be to look over the same clutter
 _CLUTTER_TOP_KM = 3.5  # above the antenna; insects and mountains seldom reach higher
-_JUMP_DB = 6.0  # from one gate to the next: common in clutter, rare in rain
+_ZIGZAG_DB = 4.0  # up and down again from gate to gate: common in clutter, rare in rain
 _STILL_M_S = 1.0
 _LOW_RHOHV = 0.8  # melting snow and hail stay above it
-_CORE_DBZ = 40.0
+_FAINT_DBZ, _CORE_DBZ = 10.0, 35.0
 
 
 def screened(tilts: Sequence[Sweep]) -> list[Sweep]:
@@ -45,9 +45,8 @@ def _cleaned(tilt: Sweep, steeper: Sweep | None) -> dict[str, np.ndarray]:
     low = np.s_[:, : int((height_km < _CLUTTER_TOP_KM).sum())]
     near = {name: values[low] for name, values in tilt.moments.items()} | {"DBZH": dbz[low]}
     if min(dbz[low].shape) > 2:
-        # Where the steeper beam passes over a shower's top, its silence proves nothing.
-        is_witness = beam_height_km(tilt.range_km, steeper.elevation_deg if steeper else 45) < 7
-        false = _false_echo(tilt, near, aloft[low], is_witness[low[1]])
+        witness_km = beam_height_km(tilt.range_km, steeper.elevation_deg if steeper else 45)
+        false = _false_echo(tilt, near, aloft[low], witness_km[low[1]])
         np.copyto(dbz[low], np.fmax(np.minimum(aloft[low], dbz[low]), NO_ECHO), where=false)
     echo = dbz > 0
     np.copyto(dbz, NO_ECHO, where=echo & _is_speckle(tilt, echo) & ~(aloft > 0))
@@ -63,37 +62,51 @@ def _window(tilt: Sweep, length_km: float, width_deg: float) -> tuple[int, int]:
 
 
 def _false_echo(
-    tilt: Sweep, moments: dict[str, np.ndarray], aloft: np.ndarray, is_witness: np.ndarray
+    tilt: Sweep, moments: dict[str, np.ndarray], aloft: np.ndarray, witness_km: np.ndarray
 ) -> np.ndarray:
+    """`witness_km` is the height of the steeper beam over each gate."""
     dbz = moments["DBZH"]
-    window = _window(tilt, 5, 4)
+    echo, window = dbz > 0, _window(tilt, 5, 4)
 
     def share(found: np.ndarray, among: np.ndarray) -> np.ndarray:
         total = np.maximum(count_around(among, *window), 1)
         return np.divide(count_around(found & among, *window), total, dtype=np.float32)
 
-    echo = dbz > 0
-    steps, pairs = np.zeros_like(echo), np.zeros_like(echo)
-    steps[:, 1:] = np.abs(np.diff(dbz, axis=1)) > _JUMP_DB * max(1, tilt.gate_km) ** 0.7
-    pairs[:, 1:] = echo[:, 1:] | echo[:, :-1]
-    roughness = share(steps, pairs)
-    is_deep = aloft > np.maximum(dbz - 15, 0)
-    is_shallow = (aloft < dbz - 15) & is_witness
-    false = is_shallow & (roughness > 0.35)
+    roughness = share(_zigzags(dbz, _ZIGZAG_DB * max(1, tilt.gate_km) ** 0.7), echo)
+    # A beam that passes over a shower's top proves nothing, and a storm moves between two sweeps.
+    is_shallow = (aloft < dbz - 15) & (witness_km < 7) & (count_around(aloft > 20, *window) == 0)
+    is_ground = is_shallow & (roughness > 0.2)
+    is_still = np.zeros_like(echo)
     if "VRADH" in moments:
-        velocity = moments["VRADH"]
-        stillness = share(np.abs(velocity) < _STILL_M_S, echo & np.isfinite(velocity))
-        false |= (stillness > 0.6) & (roughness > np.where(is_shallow, 0.15, 0.3))
-    if "RHOHV" in moments:
-        rhohv = moments["RHOHV"]
-        mixed = share(rhohv < _LOW_RHOHV, echo & np.isfinite(rhohv))
-        is_core = (dbz >= _CORE_DBZ) & (roughness < 0.3) & ~is_shallow
-        false &= ~((mixed < 0.1) & (rhohv > 0.95))
-        false |= (mixed > 0.4) & ~is_core
-        is_deep &= (aloft > 20) | (mixed <= 0.4)
-    return false & echo & ~is_deep
+        speed = np.abs(moments["VRADH"])
+        measured = echo & np.isfinite(speed)
+        is_still = share(speed < _STILL_M_S, measured) > 0.6
+        is_ground &= share(speed > 2 * _STILL_M_S, measured) < 0.7
+        is_ground |= is_still & ((roughness > 0.2) | (is_shallow & (roughness > 0.08)))
+    is_deep = aloft > np.maximum(dbz - 15, 0)
+    if "RHOHV" not in moments:
+        return echo & is_ground & ~is_deep
+    rhohv = moments["RHOHV"]
+    mixed = share(rhohv < _LOW_RHOHV, echo & np.isfinite(rhohv))
+    is_ground &= ~((mixed < 0.1) & (rhohv > 0.95))
+    # Hail, attenuation and a weak signal lower RHOHV too, so it needs a second sign.
+    is_suspect = (
+        is_shallow | (roughness > 0.2) | (dbz < _FAINT_DBZ) | (is_still & (dbz < _CORE_DBZ))
+    )
+    is_deep &= (mixed <= 0.4) | ((aloft > 20) & (witness_km > 0.3))
+    return echo & (is_ground | ((mixed > 0.4) & is_suspect)) & ~is_deep
+
+
+def _zigzags(dbz: np.ndarray, size_db: float) -> np.ndarray:
+    """Gates that are peaks or troughs along the ray. A storm's edge is steep, but goes one way."""
+    steps = np.diff(dbz, axis=1)
+    rises, falls = steps > size_db, steps < -size_db
+    found = np.zeros(dbz.shape, bool)
+    found[:, 1:-1] = (rises[:, :-1] & falls[:, 1:]) | (falls[:, :-1] & rises[:, 1:])
+    return found
 
 
 def _is_speckle(tilt: Sweep, echo: np.ndarray) -> np.ndarray:
     rays, gates = _window(tilt, 2, 2)
-    return count_around(echo, rays, gates) <= (2 * rays + 1) * (2 * gates + 1) // 5
+    size = (2 * rays + 1) * (2 * gates + 1)
+    return count_around(echo, rays, gates) <= size // (3 if tilt.gate_km <= 1 else 6)

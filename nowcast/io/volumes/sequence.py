@@ -72,7 +72,8 @@ class _Files:
         for path in reversed(paths):  # so that the first to be gridded are still at hand
             try:
                 glance = format_of(path).glance
-                parts.append(Part.of(path, _checked(glance(path)) if glance else self._read(path)))
+                volume = _checked(glance(path)) if glance else self._read(path)
+                parts.append(Part.of(path, volume, stands_alone=glance is not None))
             except Exception as error:
                 self._reject(path, reason_for(error))
         return parts[::-1]
@@ -144,6 +145,6 @@ def _seen_by(radar: Radar, scan: Scan, files: _Files) -> tuple[Footprint, Fields
     sweeps = [sweep for volume in files.volumes(scan) for sweep in volume.sweeps]
     try:
         return (radar.footprint, radar.grid(sweeps, is_flat=scan[0].is_flat)) if sweeps else None
-    except InputError as error:
-        files.reject(scan, str(error))
+    except Exception as error:
+        files.reject(scan, reason_for(error))
         return None

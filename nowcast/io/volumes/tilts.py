@@ -8,8 +8,9 @@ import numpy as np
 from nowcast.geo.beam import ground_distance_km, slant_range_km
 from nowcast.io.volumes.polar import Sweep
 
-SAME_TILT_DEG = 0.22
+SAME_TILT_DEG = 0.18
 _STEEPEST_DEG = 60.0  # above this a sweep is for calibration and covers no ground
+_STRONGEST_DBZ = 95.0  # above it lie codes such as IRIS's "not scanned"
 _BINS_A_DEGREE = 32
 AZIMUTH_BINS = 360 * _BINS_A_DEGREE
 
@@ -89,4 +90,6 @@ def _trimmed(sweep: Sweep, name: str, range_km: float, top_km: float) -> Sweep:
     rise_km = sweep.range_km * np.sin(np.radians(sweep.elevation_deg))
     gates = 3 + int(((distance_km < range_km) & (rise_km < top_km)).sum())
     azimuth, rays = np.unique(sweep.azimuth_deg % 360, return_index=True)
-    return replace(sweep, azimuth_deg=azimuth, moments={name: sweep.moments[name][rays, :gates]})
+    dbz = sweep.moments[name][rays, :gates]
+    dbz[dbz > _STRONGEST_DBZ] = np.nan
+    return replace(sweep, azimuth_deg=azimuth, moments={name: dbz})

@@ -54,10 +54,13 @@ def read_cfradial2(path: Path) -> Volume:
 def _hdf5_header(path: Path) -> Header:
     with h5py.File(path) as file:
         how = hdf5.attributes(file, "how", "dataset1/how", "scan0/how", "scan0/how/extended")
+        moments = [hdf5.attributes(file, f"scan0/{name}") for name in file.get("scan0", ())]
+    # GAMIC's velocity codes span the Nyquist interval.
+    spans = (m.get("dyn_range_max") for m in moments if str(m.get("moment")).upper() in ("V", "VH"))
     length = float(how.get("wavelength") or how.get("radar_wave_length") or 0)
     if not length and how.get("frequency"):
         length = 2.9979e8 / float(how["frequency"])
-    nyquist = abs(float(how.get("NI") or how.get("nyquist_velocity") or 0))
+    nyquist = abs(float(how.get("NI") or how.get("nyquist_velocity") or next(spans, 0) or 0))
     # ODIM asks for centimetres, and many writers give metres.
     return Header(length * 100 if length < 0.5 else length, nyquist or None)
 

@@ -17,10 +17,17 @@ from nowcast.io.volumes.polar import (
     Volume,
     altitude,
     band_of,
+    check_complete,
     decode_codes,
     place,
 )
-from nowcast.io.volumes.records import RECORD_BYTES, layout, record_sweeps, whole_records
+from nowcast.io.volumes.records import (
+    RECORD_BYTES,
+    ends_volume,
+    layout,
+    record_sweeps,
+    whole_records,
+)
 from nowcast.io.volumes.stations import header_text, station_in
 
 _RADAR_DATA = b"\x01\x00"
@@ -75,9 +82,9 @@ def read_sa(path: Path) -> Volume:
     is_ray = _holds_rays(records)
     sweeps = record_sweeps(records if is_ray.all() else records[is_ray], "<")
     kind, band = _RECORDS[size]
-    site = Site(station_in(header_text(content[98:104]), path.name, path.parent.name), band=band)
+    site = Site(station_in(header_text(content[98:104]), path.name), band=band)
     notes = [_NO_SAMPLE.format("CB")] if kind == "CB" else []
-    _check_complete(len(records) > 0 and len(content) % size == 0 or _ends_volume(records))
+    check_complete(len(content) % size == 0 or ends_volume(records, "<"))
     return _in_utc(
         Volume(f"CINRAD {kind}", site, sweeps, notes), path, usually_beijing=kind == "SC"
     )
@@ -85,16 +92,6 @@ def read_sa(path: Path) -> Volume:
 
 def _holds_rays(records: np.ndarray) -> np.ndarray:
     return (records[:, 14] == 1) & (records[:, 15] == 0)
-
-
-def _ends_volume(records: np.ndarray) -> bool:
-    return bool((records[-3:, 40] == 4).any())
-
-
-def _check_complete(is_complete: bool) -> None:
-    """Part of a volume would pass for weaker and lower storms, so it is left out."""
-    if not is_complete:
-        raise InputError("The file is cut off before the end of its volume.")
 
 
 def read_cc(path: Path) -> Volume:
@@ -106,7 +103,7 @@ def read_cc(path: Path) -> Volume:
     cuts = np.frombuffer(content, _CC_CUT, _cut_count(header), 218)
     size = max(3000, 6 * int(cuts["gates"].max()))
     records = whole_records(content, size, _HEADER_BYTES)
-    sweeps = _sweeps(cuts, records, _time(100 * century + year, *rest), 1.0, _cc_rays)
+    sweeps = _sweeps(cuts, records, header_time(100 * century + year, *rest), 1.0, _cc_rays)
     return _in_utc(Volume("CINRAD CC", site, sweeps), path, usually_beijing=True)
 
 
@@ -130,7 +127,7 @@ def read_sc(path: Path) -> Volume:
     site = _site(header, path, place(lon / unit, lat / unit), millimetres)
     cuts = np.frombuffer(content, _SC_CUT, _cut_count(header), 217)
     year = int(header["year"])
-    time = _time(year + 2000 * (year < 100), *map(int, header["start"]))
+    time = header_time(year + 2000 * (year < 100), *map(int, header["start"]))
     sweeps = _sweeps(cuts, whole_records(content, 4000, _HEADER_BYTES), time, 0.1, _sc_rays)
     volume = Volume("CINRAD SC/CD", site, sweeps, [_NO_SAMPLE.format("first-layout SC or CD")])
     return _in_utc(volume, path, usually_beijing=True)
@@ -145,7 +142,7 @@ def _sc_rays(records: np.ndarray, cut: np.void) -> tuple[np.ndarray, dict[str, n
 
 
 def _header(content: bytes, fields: np.dtype) -> np.void:
-    _check_complete(len(content) > _HEADER_BYTES)
+    check_complete(len(content) > _HEADER_BYTES)
     return np.frombuffer(content, fields, 1)[0]
 
 
@@ -164,8 +161,10 @@ def _cut_count(header: np.void) -> int:
     return max(1, mode - 100)
 
 
-def _time(year: int, month: int, day: int, *clock: int) -> np.datetime64:
+def header_time(year: int, month: int, day: int, *clock: int) -> np.datetime64:
     try:
+        if not 1980 < year < 2200:
+            raise ValueError(year)
         return np.datetime64(datetime(year, month, day, clock[0], clock[1], clock[2]), "s")
     except ValueError as error:
         raise InputError("The file is damaged: its date is impossible.") from error
@@ -179,7 +178,7 @@ def _sweeps(
     decode: Callable[[np.ndarray, np.void], tuple[np.ndarray, dict[str, np.ndarray]]],
 ) -> list[Sweep]:
     ends = np.cumsum(cuts["rays"], dtype=int)
-    _check_complete(ends[-1] <= len(records))
+    check_complete(ends[-1] <= len(records))
     sweeps = []
     for cut, end in zip(cuts, ends, strict=True):
         if cut["rays"] and cut["gates"]:

@@ -9,7 +9,7 @@ import numpy as np
 from nowcast.errors import InputError
 from nowcast.io.volumes.cinrad.blocks import MOMENTS, Preamble, decode_rays, read_preamble
 from nowcast.io.volumes.cinrad.products import read_product
-from nowcast.io.volumes.polar import NO_ECHO, Sweep, Volume, check_size
+from nowcast.io.volumes.polar import CUT_OFF, NO_ECHO, Sweep, Volume, check_size
 
 _BASE_DATA, _PRODUCT = 1, 2
 _RHI_SCANS = (2, 5)
@@ -41,7 +41,7 @@ def read_standard(path: Path) -> Volume:
             raise InputError("It is a CINRAD standard-format file, but not base data or a product.")
         return _read_base_data(content, preamble)
     except struct.error as error:
-        raise InputError("The file is cut off before the end of its volume.") from error
+        raise InputError(CUT_OFF) from error
 
 
 def _read_base_data(content: bytes, preamble: Preamble) -> Volume:
