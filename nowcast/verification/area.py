@@ -15,7 +15,10 @@ def area_mask(grid: Grid, area: Area) -> np.ndarray:
     """True at the pixels whose centres lie inside."""
     import shapely
 
-    corners = np.asarray(area, float)
+    try:
+        corners = np.asarray(area, float)
+    except (TypeError, ValueError):
+        corners = np.empty(0)
     x, y = np.meshgrid(grid.x, grid.y)
     if corners.shape == (4,):
         west, south, east, north = corners

@@ -98,9 +98,9 @@ def tally_season(
             case.failure = str(outcome)
         else:
             case.tallies |= outcome
-            for model in models:
-                if isinstance(found := outcome.get(model.name), xr.Dataset):
-                    kept.save(case.digest, model, found)
+            for name, found in outcome.items():
+                if isinstance(found, xr.Dataset):
+                    kept.save(case.digest, name, found)
         if progress:
             progress(done, len(jobs))
     title = folder.resolve().name + (f", {split} split" if split else "")

@@ -17,7 +17,7 @@ from nowcast.storage import read_json, write_json
 from nowcast.workflows.verify_case import Scoring
 
 # Raise it when the same forecast would be tallied differently.
-_FORMAT_VERSION = 1
+_FORMAT_VERSION = 2
 
 
 def content_digest(path: Path) -> str:
@@ -38,19 +38,22 @@ class KeptCounts:
 
     def load(self, digest: str, model: Model) -> xr.Dataset | None:
         try:
-            stored = read_json(self._path(digest, model), version=_FORMAT_VERSION)
+            stored = read_json(
+                self._path(digest, model.name, model.version), version=_FORMAT_VERSION
+            )
             tallies = xr.Dataset.from_dict(stored)
             return tallies.assign_coords(issue_time=tallies["issue_time"].astype("datetime64[ns]"))
         except (ValueError, KeyError):  # missing or damaged: it is counted again
             return None
 
-    def save(self, digest: str, model: Model, tallies: xr.Dataset) -> None:
+    def save(self, digest: str, name: str, tallies: xr.Dataset) -> None:
         plain = tallies.assign_coords(issue_time=tallies["issue_time"].astype(np.int64))
-        write_json(self._path(digest, model), plain.to_dict(), version=_FORMAT_VERSION)
+        path = self._path(digest, name, tallies.attrs["version"])
+        write_json(path, plain.to_dict(), version=_FORMAT_VERSION)
 
-    def _path(self, digest: str, model: Model) -> Path:
+    def _path(self, digest: str, name: str, version: str) -> Path:
         key = json.dumps(
-            [model.name, model.version, self._options],
+            [name, version, self._options],
             sort_keys=True,
             default=lambda value: value.tolist() if isinstance(value, np.ndarray) else str(value),
         )

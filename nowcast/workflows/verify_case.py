@@ -10,7 +10,7 @@ import xarray as xr
 from nowcast.case import MINUTE, Kind, TimeLike, assumptions, is_simulated, kind_of, until
 from nowcast.errors import InputError
 from nowcast.forecasting.registry import DEFAULT_MODEL, Model, get_model, list_models
-from nowcast.forecasting.request import steps_for
+from nowcast.forecasting.request import checked_thresholds, steps_for
 from nowcast.forecasting.runner import forecast
 from nowcast.verification import schedule
 from nowcast.verification.area import Area
@@ -48,8 +48,8 @@ class Scoring:
 
     def resolved(self, kind: Kind) -> "Scoring":
         """Checked, and with the thresholds of this kind of case if none were given."""
-        given = THRESHOLDS[kind] if self.thresholds is None else np.atleast_1d(self.thresholds)
-        thresholds = sorted(set(map(float, given)), reverse=kind == "satellite")
+        given = THRESHOLDS[kind] if self.thresholds is None else self.thresholds
+        thresholds = sorted(checked_thresholds(given), reverse=kind == "satellite")
         low, high = _THRESHOLD_RANGE[kind]
         if not all(low < threshold <= high for threshold in thresholds):
             raise InputError(f"Thresholds must be above {low} and at most {high} {UNITS[kind]}.")
@@ -83,7 +83,7 @@ def tally_case(
     """
     scoring = scoring.resolved(kind_of(case))
     rules, times = _rules(case, scoring), issue_times(case, scoring)
-    records = {model.name: _Record(model) for model in models}
+    records = {model.name: _Record(model, model.version) for model in models}
     for done, time in enumerate(times, 1):
         if truth := truth_after(case, time, rules):
             for record in records.values():
@@ -103,6 +103,7 @@ class _Record:
     """One model's forecasts through a case."""
 
     model: Model
+    version: str  # as the run began, should the model be retrained meanwhile
     tallies: dict[np.datetime64, Tally] = field(default_factory=dict)
     adjustments: list[str] = field(default_factory=list)
     refusal: str = "Nothing was observed after the issue time, so there is nothing to score."
@@ -139,7 +140,8 @@ class _Record:
     def result(self, rules: Rules) -> xr.Dataset | InputError:
         if not self.tallies:
             return InputError(self.refusal)
-        return stack(self.tallies, rules).assign_attrs(assumptions="\n".join(self.adjustments))
+        described = {"version": self.version, "assumptions": "\n".join(self.adjustments)}
+        return stack(self.tallies, rules).assign_attrs(described)
 
 
 def side_by_side(tallies: dict[str, xr.Dataset | InputError], kind: Kind) -> xr.Dataset:
@@ -158,7 +160,7 @@ def side_by_side(tallies: dict[str, xr.Dataset | InputError], kind: Kind) -> xr.
     return joined.assign_coords(
         title=("model", [model.title for model in models]),
         colour=("model", [model.colour for model in models]),
-        version=("model", [model.version for model in models]),
+        version=("model", [found.attrs["version"] for found in ready]),
     )
 
 

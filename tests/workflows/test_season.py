@@ -101,7 +101,8 @@ def test_only_what_changed_is_scored_again(folder, scored):
 
 def test_counts_are_kept_for_one_version_of_a_model(folder):
     kept, model = KeptCounts(Scoring(), {}), get_model("persistence", "radar")
-    kept.save("abc", model, xr.Dataset(coords={"issue_time": np.array([0], "datetime64[ns]")}))
+    coords = {"issue_time": np.array([0], "datetime64[ns]")}
+    kept.save("abc", model.name, xr.Dataset(coords=coords, attrs={"version": model.version}))
     assert kept.load("abc", model) is not None
     assert kept.load("abc", dataclasses.replace(model, method="baselines.trec")) is None
 
