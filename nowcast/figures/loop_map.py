@@ -9,7 +9,7 @@ import xarray as xr
 from numpy.typing import ArrayLike
 
 from nowcast.caching import BoundedCache, digest
-from nowcast.case import TimeLike, as_utc, kind_of
+from nowcast.case import TEMPERATURE, TimeLike, as_utc
 from nowcast.figures.loop import Shape
 from nowcast.geo.beam import beam_height_km
 from nowcast.geo.borders import borders_file
@@ -29,7 +29,7 @@ def milliseconds(time: TimeLike) -> int:
 def describe_map(case: xr.Dataset) -> dict[str, Any]:
     grid = Grid.of(case)
     key = (digest(grid.x, grid.y), grid.crs and grid.crs.srs, borders_file())
-    own = {"site": _describe_site(case, grid), "overCloud": kind_of(case) == "satellite"}
+    own = {"site": _describe_site(case, grid), "overCloud": TEMPERATURE in case}
     return _maps.get(key, lambda: _describe_grid(grid)) | own
 
 
