@@ -6,7 +6,7 @@ from nowcast.settings import ASSETS_DIR
 from nowcast.ui import state
 from nowcast.ui.cases import source
 from nowcast.ui.cases.cards import CardGrids
-from nowcast.ui.cases.downloads import show_downloads
+from nowcast.ui.cases.downloads import show_archives
 from nowcast.ui.cases.files import show_files
 from nowcast.ui.cases.gallery import show_gallery
 from nowcast.ui.cases.summary import show_summary
@@ -21,12 +21,12 @@ with choosing, state.plain_errors():
     view = source.view_picker()
     if view == source.FILES:
         show_files()
-    elif view == source.DOWNLOAD:
-        show_downloads(grids)
+    elif view == source.ARCHIVES:
+        show_archives()
     else:
         show_gallery(grids)
 
 with opened, st.container(border=True), state.plain_errors():
-    show_summary()
+    show_summary(with_notes=not (view == source.FILES and source.gave_open_case()))
 
 grids.finish()

@@ -21,6 +21,7 @@ from nowcast.storage import atomic_path
 
 WIDTH = 360
 _VERSION = 1
+_GLANCE_BYTES = 20 * 2**20
 _SEA = "#111922"
 _LINES = {"provinces": "#8793a155", "borders": "#aab4c0aa", "coast": "#aab4c0aa"}
 
@@ -145,13 +146,16 @@ def _glance(path: Path) -> tuple[Image.Image, str]:
             case, times = middle_scan(path)
             return draw_scan(case, 0), _caption(case, times)
     files = list(walk(path)) if path.is_dir() else [path]
-    case = open_case(files[len(files) // 2])
+    middle = files[len(files) // 2]
+    if middle.stat().st_size > _GLANCE_BYTES:
+        raise InputError("It is too large to read for a preview.")
+    case = open_case(middle)
     caption = f"{case.attrs['format']} · {len(files)} files"
     image = draw_scan(case, case.sizes["time"] // 2)
     return image, caption if len(files) > 1 else _caption(case, case["time"].values)
 
 
-def place_subject(centre: tuple[float, float] | None) -> Subject:
+def place_subject(centre: tuple[float, float]) -> Subject:
     """An empty map around a place, for a case that is yet to be downloaded."""
     grid = Grid.centred((WIDTH, WIDTH), 4, centre)
     return Subject(f"place{centre}", lambda: (_map(grid, WIDTH, None), ""))

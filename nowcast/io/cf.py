@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
+from uuid import uuid4
 
 import numpy as np
 import xarray as xr
@@ -96,7 +97,7 @@ def _as_stored(path: Path, options: ReadOptions) -> xr.Dataset | None:
     if options.region:
         case = crop(case.sortby("x").sortby("y", ascending=False), options.region)
     if stays_lazy(len(times), case.nbytes):
-        case = case.chunk({"time": 1}, token=f"{path}{path.stat().st_mtime_ns}{options}")
+        case = case.chunk({"time": 1}, token=uuid4().hex, lock=netcdf.LOCK)
     else:
         with netcdf.LOCK, dataset:
             case = case.compute()

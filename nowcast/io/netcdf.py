@@ -15,8 +15,26 @@ from nowcast.io import hdf5
 FORMAT_VERSION = 1
 VERSION_ATTRIBUTE = "nowcast_format_version"
 
+
+class _LibraryLock:
+    """Re-entrant, and one to a process, so that a lazy case can be sent to another process."""
+
+    def __init__(self) -> None:
+        lock = threading.RLock()
+        self.acquire, self.release = lock.acquire, lock.release
+
+    def __enter__(self) -> None:
+        self.acquire()
+
+    def __exit__(self, *error: object) -> None:
+        self.release()
+
+    def __reduce__(self) -> str:
+        return "LOCK"
+
+
 # xarray locks the NetCDF library while it reads values, but not while it reads or writes headers.
-LOCK = threading.RLock()
+LOCK: Any = _LibraryLock()
 
 
 def check_version(attrs: Mapping[Any, Any]) -> None:

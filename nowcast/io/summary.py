@@ -70,7 +70,8 @@ class Summary:
 
     def _period(self) -> str:
         if self.start is None or self.end is None:
-            return f"{self.duration_minutes:.0f} min; the dates are placeholders"
+            length = f"{self.duration_minutes:.0f} min; " if self.scans > 1 else ""
+            return f"{length}dates are placeholders"
         first, last = (
             np.datetime_as_string(t, "m").replace("T", " ") for t in (self.start, self.end)
         )

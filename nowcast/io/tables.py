@@ -9,7 +9,7 @@ import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import charset_normalizer
 import pandas as pd
@@ -89,7 +89,7 @@ def _places(headers: Sequence[str], columns: Sequence[Column]) -> dict[Column, i
     return places
 
 
-def _split(lines: Sequence[str], separator: str) -> "csv.Reader":
+def _split(lines: Sequence[str], separator: str) -> Any:
     if separator == " ":
         lines = [line.strip() + "\n" for line in lines]
     return csv.reader(lines, delimiter=separator, skipinitialspace=True)

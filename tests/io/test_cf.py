@@ -2,6 +2,7 @@ import gc
 import gzip
 import tracemalloc
 
+import cloudpickle
 import h5py
 import numpy as np
 import pytest
@@ -141,6 +142,8 @@ def test_a_long_case_stays_on_disk_even_when_compressed(tmp_path, rename):
     tracemalloc.stop()
     np.testing.assert_array_equal(frames, long.DBZH[-2:])
     assert peak < long.nbytes / 4
+    sent_to_a_worker = cloudpickle.loads(cloudpickle.dumps(tail))
+    np.testing.assert_array_equal(read_frames(sent_to_a_worker), frames)
 
 
 def test_a_blank_scan_among_wet_ones_is_flagged_but_a_dry_case_is_not(tidy, tmp_path):

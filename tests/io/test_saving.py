@@ -5,6 +5,7 @@ import xarray as xr
 from nowcast.case import is_simulated
 from nowcast.errors import InputError
 from nowcast.geo.grid import Grid
+from nowcast.io.netcdf import open_dataset
 from nowcast.io.opening import open_case
 from nowcast.io.saving import case_bytes, save_case
 from tests.samples import radar_case, satellite_case
@@ -38,6 +39,13 @@ def test_a_download_opens_as_the_same_case_with_its_label(tmp_path, suffix, make
     assert is_simulated(back)
     if place:
         assert Grid.of(back).to_lonlat(0, 0) == pytest.approx(place)
+
+
+@pytest.mark.parametrize("suffix", [".nc", ".zarr"])
+def test_a_product_without_reflectivity_is_saved_too(tmp_path, suffix):
+    parts = radar_case(2, (8, 8)).DBZH.expand_dims(variable=["ZDR", "KDP"])
+    product = parts.to_dataset(name="contribution")
+    xr.testing.assert_equal(open_dataset(save_case(product, tmp_path / f"a{suffix}")), product)
 
 
 def test_a_lazy_case_can_replace_its_own_file(tmp_path):

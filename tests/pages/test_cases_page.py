@@ -7,6 +7,7 @@ from PIL import Image
 
 from nowcast.figures import thumbnails
 from nowcast.io.opening import open_case
+from nowcast.io.remote.gallery import GALLERY
 from nowcast.io.saving import save_case
 from nowcast.simulate.catalogue import EMBEDDED
 from tests.mirror import mrms_key, serving
@@ -18,7 +19,8 @@ from tests.samples import drifting_cells, radar_case
 def cases_page(open_page, monkeypatch):
     """The page on a small case, on a private server, without simulating the embedded ones."""
     blank = thumbnails.Subject("blank", lambda: (Image.new("RGB", (4, 4)), ""))
-    monkeypatch.setattr(thumbnails, "embedded_subject", lambda name: blank)
+    for subject in ("embedded_subject", "place_subject"):
+        monkeypatch.setattr(thumbnails, subject, lambda _: blank)
     monkeypatch.setattr("nowcast.ui.cases.source.show_loop", lambda: None)
 
     def run(view=None, shared=False):
@@ -49,15 +51,15 @@ def upload(app, *files):
 
 def test_a_large_folder_is_paged_and_searched(cases_page, tmp_path, monkeypatch):
     content = save_case(radar_case(2, (8, 8), place=None), tmp_path / "storm-0.nc").read_bytes()
-    for number in range(1, 23):
+    for number in range(1, 15):
         (tmp_path / f"storm-{number}.nc").write_bytes(content)
     monkeypatch.setenv("NOWCAST_CASES", str(tmp_path))
     app = cases_page()
-    assert cards(app) == [f"folder:storm-{n}.nc" for n in range(20)] + list(EMBEDDED)
+    assert cards(app) == [f"folder:storm-{n}.nc" for n in range(12)] + [*EMBEDDED, *GALLERY]
     assert "Radar · 2024-06-01 · 2 × 5 min" in shown(app)
-    app.text_input("case_search").set_value("STORM 22").run()
-    app.button("choose-folder:storm-22.nc").click().run()
-    assert app.query_params["case"] in ("folder:storm-22.nc", ["folder:storm-22.nc"])
+    app.text_input("case_search").set_value("STORM 14").run()
+    app.button("choose-folder:storm-14.nc").click().run()
+    assert app.query_params["case"] in ("folder:storm-14.nc", ["folder:storm-14.nc"])
 
 
 def test_an_upload_is_summarised_with_names_kept_as_text(cases_page, tmp_path):
@@ -102,8 +104,9 @@ def test_the_archive_form_opens_what_it_downloads(cases_page, tmp_path, monkeypa
     with serving(monkeypatch, tmp_path) as mirror:
         scan = write_mrms(tmp_path / "scan", np.full((40, 50), 30.0))
         mirror.files[mrms_key(0)] = gzip.compress(scan.read_bytes())
-        app = cases_page("Download", shared)
+        app = cases_page(shared=shared)
         assert "404" in app.button("choose-fmi-20170509").click().run().error[0].value
+        app.segmented_control("cases_view").set_value("Open archives").run()
         app.segmented_control("archive").set_value("mrms").run()
         app.datetime_input("archive_start").set_value(datetime(2021, 6, 10))
         for number, edge in enumerate((-99.9, 34.7, -99.6, 34.9)):

@@ -41,9 +41,8 @@ def _scans(path: Path, options: ReadOptions) -> Iterator[Scan]:
         lat_ts=float(told["truelatitude"]),
         R=_EARTH_RADIUS_M,
     )
-    (west, south), (east, north) = (
-        pyproj.Proj(crs)(*map(float, told[corner].split())) for corner in ("bottomleft", "topright")
-    )
+    lon, lat = np.array([told["bottomleft"].split(), told["topright"].split()], float).T
+    (west, east), (south, north) = pyproj.Proj(crs)(lon, lat)
 
     def read(window: Window) -> Fields:
         codes = np.fromfile(path, np.uint8, shape[0] * shape[1], offset=header.end())

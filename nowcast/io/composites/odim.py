@@ -55,7 +55,7 @@ def _scans(path: Path, options: ReadOptions) -> Iterator[Scan]:
 
 def _best_layer(file: h5py.File) -> tuple[h5py.Group, dict[str, Any]]:
     names = [f"{top}/{name}" for top in file if top.startswith("dataset") for name in file[top]]
-    layers = {}
+    layers: dict[Any, tuple[h5py.Group, dict[str, Any]]] = {}
     for name in sorted(names, key=lambda name: natural_order(Path(name))):
         if f"{name}/data" in file:
             what = hdf5.attributes(file, f"{name.split('/')[0]}/what", f"{name}/what")

@@ -18,7 +18,7 @@ class RealCase:
     title: str
     summary: str
     provider: str
-    centre: tuple[float, float] | None  # longitude, latitude
+    centre: tuple[float, float]  # longitude and latitude, roughly, for the gallery's picture
     reading: Mapping[str, Any] = field(default_factory=dict)
 
 
@@ -52,9 +52,9 @@ GALLERY = {
     ),
     "fy4a-20230801": RealCase(
         "Typhoon from FY-4A, 1 August 2023",
-        "Infrared pictures of China's seas, 15 min.",
+        "Infrared pictures without a map, 15 min.",
         "CMA/NSMC FY-4A AGRI",
-        None,
+        (120, 28),
         {"units": "K", "scale": (320.0, 180.0), "pixel_km": 4.0, "wavelength_um": 10.8},
     ),
 }

@@ -1,5 +1,6 @@
 """NumPy's .npy and .npz, holding one frame or a stack. Nothing is ever unpickled."""
 
+import io
 import math
 import zipfile
 from collections.abc import Callable
@@ -8,6 +9,7 @@ from pathlib import Path
 from typing import IO
 
 import numpy as np
+from numpy.lib import format as npy
 
 from nowcast.errors import InputError
 from nowcast.geo.regrid import Window, check_shape
@@ -15,14 +17,15 @@ from nowcast.io.names import natural_order
 from nowcast.io.reader import ReadOptions
 from nowcast.io.research.stated import Frame, frame_reader
 from nowcast.io.scans import DAMAGED, MAX_SCANS
+from nowcast.io.unpacking import HEAD_BYTES
 
-MAGIC = b"\x93NUMPY"
+_MAGIC = b"\x93NUMPY"
 _MAX_PACKED_BYTES = 2 * 2**30  # an .npz can't be read in parts
 _NOT_FRAMES = {"lon", "lat", "lons", "lats", "longitude", "latitude", "x", "y", "mask"}
 
 
 def _recognises(path: Path, head: bytes) -> bool:
-    return head.startswith((MAGIC, b"PK\x03\x04"))  # other zips have been unpacked by now
+    return head.startswith((_MAGIC, b"PK\x03\x04"))  # other zips have been unpacked by now
 
 
 def mapped(path: Path) -> np.ndarray:
@@ -33,11 +36,9 @@ def mapped(path: Path) -> np.ndarray:
 
 
 def _header(stream: IO[bytes]) -> tuple[tuple[int, ...], np.dtype]:
-    formats = np.lib.format
-    first = formats.read_magic(stream) == (1, 0)
-    shape, _, dtype = (formats.read_array_header_1_0 if first else formats.read_array_header_2_0)(
-        stream
-    )
+    head = io.BytesIO(stream.read(HEAD_BYTES))  # whatever length a damaged header claims
+    first = npy.read_magic(head) == (1, 0)
+    shape, _, dtype = (npy.read_array_header_1_0 if first else npy.read_array_header_2_0)(head)
     if dtype.hasobject:
         raise InputError("It holds pickled objects, which are never loaded; save a plain array.")
     return shape, dtype
@@ -45,7 +46,7 @@ def _header(stream: IO[bytes]) -> tuple[tuple[int, ...], np.dtype]:
 
 def _frames(path: Path, options: ReadOptions) -> list[Frame]:
     with path.open("rb") as stream:
-        plain = stream.read(len(MAGIC)) == MAGIC
+        plain = stream.read(len(_MAGIC)) == _MAGIC
     if plain:
         array = mapped(path)
         return _split(path, array.shape, array.dtype, partial(mapped, path))

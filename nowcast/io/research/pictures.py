@@ -1,5 +1,6 @@
 """Grey pictures, a frame each. Transparent pixels are no data."""
 
+import io
 from pathlib import Path
 
 import numpy as np
@@ -19,8 +20,13 @@ def _recognises(path: Path, head: bytes) -> bool:
     return head.startswith(_MAGICS)
 
 
+def _open(path: Path) -> Image.Image:
+    """From memory, because on a file Pillow allocates whatever length a damaged chunk claims."""
+    return Image.open(io.BytesIO(path.read_bytes()), formats=_FORMATS)
+
+
 def _frames(path: Path, options: ReadOptions) -> list[Frame]:
-    with Image.open(path, formats=_FORMATS) as image:
+    with _open(path) as image:
         shape, mode = (image.height, image.width), image.mode
         if getattr(image, "is_animated", False):
             raise InputError("It is an animation; give one grey picture for each time.")
@@ -30,7 +36,7 @@ def _frames(path: Path, options: ReadOptions) -> list[Frame]:
     deep = mode.startswith("I")
 
     def read(window: Window) -> np.ndarray:
-        with Image.open(path, formats=_FORMATS) as image:
+        with _open(path) as image:
             if deep or (mode == "L" and not image.has_transparency_data):
                 return np.asarray(image)[window].astype(np.float32)
             red, green, blue, alpha = np.moveaxis(np.asarray(image.convert("RGBA"))[window], -1, 0)

@@ -56,7 +56,7 @@ def _axes(dataset: xr.Dataset, field: xr.DataArray) -> Axes:
     check_shape(field.shape)
     height_m = float(dataset[_PROJECTION].attrs["perspective_point_height"])
     # The scan angles decode to float32, which is too coarse to be evenly spaced.
-    x, y = (np.linspace(*dataset[a].values[[0, -1]].astype(float), field.sizes[a]) for a in "xy")
+    x, y = (np.linspace(float(dataset[a][0]), float(dataset[a][-1]), field.sizes[a]) for a in "xy")
     return Axes(x * height_m, y * height_m, cf_axes.projection(dataset, field))
 
 

@@ -80,7 +80,8 @@ def _scan(path: Path, field: xr.DataArray) -> Scan:
         with np.errstate(invalid="ignore", divide="ignore"):
             return {TEMPERATURE: field.variable[window].compute(scheduler="synchronous").values}
 
-    axes = Axes(*told["area"].get_proj_vectors(), told["area"].crs)
+    x, y = told["area"].get_proj_vectors()
+    axes = Axes(x, y, told["area"].crs)
     provider = f"{told['platform_name']} {str(told['sensor']).upper()}"
     attrs = {"provider": provider, "wavelength_um": float(told["wavelength"].central)}
     return Scan(path, np.datetime64(told["start_time"], "s"), axes, read, provider, attrs)

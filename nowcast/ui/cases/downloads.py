@@ -8,7 +8,6 @@ from pathlib import Path
 import streamlit as st
 
 from nowcast.figures import thumbnails
-from nowcast.io.opening import open_case
 from nowcast.io.remote.archives import ARCHIVES, MAX_HOURS, fetch_archive
 from nowcast.io.remote.gallery import GALLERY, download_megabytes, downloaded, fetch_gallery_case
 from nowcast.ui import state
@@ -21,16 +20,13 @@ _GOES_OPTIONS = ["region", "wavelength_um"]
 _NEXRAD_BEGINS = datetime(1991, 6, 1)
 
 
-def show_downloads(grids: CardGrids) -> None:
-    status = st.container()
+def show_real_cases(grids: CardGrids) -> None:
     st.markdown("**Real cases** · one click downloads a case into your cache")
+    status = st.container()
     if clicked := grids.show("real", [_card(name) for name in GALLERY]):
         with status, state.plain_errors():
             _fetch(partial(fetch_gallery_case, clicked.name))
             source.show_loop()
-    st.markdown("**NOAA's open archives**")
-    with state.plain_errors():
-        _archive_form()
 
 
 def _card(name: str) -> Card:
@@ -40,7 +36,8 @@ def _card(name: str) -> Card:
     return Card(name, case.title, subject, badge, f"{case.summary} {case.provider}")
 
 
-def _archive_form() -> None:
+def show_archives() -> None:
+    st.caption("From NOAA's open buckets into your cache. An interrupted download resumes.")
     archive = st.segmented_control(
         "Archive",
         list(ARCHIVES),
@@ -50,7 +47,7 @@ def _archive_form() -> None:
         key="archive",
         label_visibility="collapsed",
     )
-    earlier = datetime.now(UTC).replace(minute=0, second=0, microsecond=0, tzinfo=None)
+    hour = datetime.now(UTC).replace(minute=0, second=0, microsecond=0, tzinfo=None)
     with st.form("archive_form"):
         with st.container(horizontal=True):
             station = None
@@ -58,7 +55,7 @@ def _archive_form() -> None:
                 station = st.text_input("Station", placeholder="KTLX", key="station", width=160)
             start = st.datetime_input(
                 "Start (UTC)",
-                earlier - timedelta(hours=2),
+                hour - timedelta(hours=2),
                 min_value=_NEXRAD_BEGINS,
                 key="archive_start",
                 width=240,
@@ -86,6 +83,8 @@ def _fetch(fetch: Callable[..., Path]) -> None:
         bar.empty()
     # A shared server opens no path outside its cases folder, and the cache is outside it.
     if state.is_shared_server():
+        from nowcast.io.opening import open_case
+
         state.open_private(open_case(path))
     else:
         state.open_path(path)

@@ -5,11 +5,13 @@ from typing import Any
 
 import streamlit as st
 
+from nowcast.io.summary import summarise
 from nowcast.io.units import MissingOptions
 from nowcast.ui import state
 from nowcast.ui.cases import source
 from nowcast.ui.cases.options import ORDER, option_fields
 from nowcast.ui.cases.region import pick_region
+from nowcast.ui.cases.summary import show_notes
 
 _FORMATS = (
     "Radar volumes (CINRAD, NEXRAD Level II, ODIM, CfRadial, IRIS and more), composites (OPERA, "
@@ -23,12 +25,13 @@ def show_files() -> None:
         with column:
             _uploader(kind)
     if state.is_shared_server():
-        st.caption(f"{_FORMATS} Uploads stay private to this browser tab.")
+        st.caption("Uploads stay private to this browser tab.")
     else:
         _typed_path()
-        st.caption(_FORMATS)
     if chosen := source.current():
         _outcome(chosen)
+    if not source.gave_open_case():
+        st.caption(_FORMATS)
 
 
 def _uploader(kind: str) -> None:
@@ -65,11 +68,14 @@ def _outcome(chosen: source.Source) -> None:
         st.error(state.escape(chosen.error))
     else:
         case = state.current_case()
-        st.success(f"“{state.escape(state.case_title(case))}” is open.")
+        summary = summarise(case)
+        left_out = f", and skipped {len(summary.skipped)}" if summary.skipped else ""
+        scans = "one scan" if summary.scans == 1 else f"{summary.scans} scans"
+        st.success(f"Read {scans} of {state.escape(summary.format)}{left_out}.")
         if source.is_large(case) and (region := pick_region(case)):
             _read_again(chosen, chosen.reading | {"region": region})
-    if chosen.upload or chosen.paths[0].expanduser().exists():
-        _options_form(chosen)
+        show_notes(summary)
+    _options_form(chosen)
 
 
 def _options_form(chosen: source.Source) -> None:

@@ -1,4 +1,4 @@
-"""The gallery: the cases folder and the embedded cases."""
+"""The gallery: the cases folder, the embedded cases, and real ones to download."""
 
 from pathlib import Path
 
@@ -10,8 +10,9 @@ from nowcast.simulate.catalogue import EMBEDDED
 from nowcast.ui import references, state
 from nowcast.ui.cases import source
 from nowcast.ui.cases.cards import Card, CardGrids
+from nowcast.ui.cases.downloads import show_real_cases
 
-_PAGE_SIZE = 20
+_PAGE_SIZE = 12
 
 
 def show_gallery(grids: CardGrids) -> None:
@@ -33,6 +34,7 @@ def show_gallery(grids: CardGrids) -> None:
     if clicked := grids.show("embedded", cards):
         state.choose_reference(clicked.name)
         source.show_loop()
+    show_real_cases(grids)
     if folder is None:
         st.caption("Start with `nowcast --cases FOLDER`, and your own cases join this gallery.")
 

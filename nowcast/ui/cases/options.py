@@ -31,7 +31,7 @@ def option_fields(
     names: Sequence[str], given: Mapping[str, Any], key: str
 ) -> dict[str, Callable[[], Any]]:
     """Draws the fields. Each function gives its option's value or None, or raises `InputError`."""
-    stated = {}
+    stated: dict[str, Callable[[], Any]] = {}
     row = st.container(horizontal=True)
     for name in names:
         label, explanation, parts = _FIELDS[name]

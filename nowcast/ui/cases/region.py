@@ -43,7 +43,7 @@ def pick_region(case: xr.Dataset) -> Region | None:
     figure.update_layout(dragmode="select", selectdirection="d", margin=dict.fromkeys("lrtb", 0))
     event = st.plotly_chart(
         figure,
-        height=420,
+        height=380,
         key=f"region-{state.case_reference()}",
         on_select="rerun",
         selection_mode="box",

@@ -15,7 +15,7 @@ from nowcast.errors import InputError
 from nowcast.io.scratch import Scratch
 from nowcast.ui import router, state
 
-VIEWS = GALLERY, FILES, DOWNLOAD = "Gallery", "Your files", "Download"
+VIEWS = GALLERY, FILES, ARCHIVES = "Gallery", "Your files", "Open archives"
 _LARGE_PIXELS = 2_000_000
 
 
@@ -36,6 +36,11 @@ def current() -> Source | None:
     return (
         source if source and (source.error or source.reference == state.case_reference()) else None
     )
+
+
+def gave_open_case() -> bool:
+    source = current()
+    return source is not None and source.error is None
 
 
 def from_uploads(files: Sequence[UploadedFile]) -> Source:

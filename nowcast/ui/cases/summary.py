@@ -11,7 +11,7 @@ import xarray as xr
 from nowcast.errors import InputError
 from nowcast.figures.thumbnails import draw_scan, png_bytes
 from nowcast.io.saving import case_bytes, save_case
-from nowcast.io.summary import summarise
+from nowcast.io.summary import Summary, summarise
 from nowcast.settings import cases_dir
 from nowcast.ui import router, state
 from nowcast.ui.cases import source
@@ -26,7 +26,7 @@ def _preview(case_key: str, index: int, _case: xr.Dataset) -> str:
     return data_uri(png_bytes(draw_scan(_case, index)))
 
 
-def show_summary() -> None:
+def show_summary(*, with_notes: bool) -> None:
     case = state.current_case()
     summary = summarise(case)
     st.markdown(f"**{state.escape(state.case_title(case))}**")
@@ -40,12 +40,17 @@ def show_summary() -> None:
             _saving(case)
     rows = (f"<tr><th>{k}</th><td>{escape(v)}</td></tr>" for k, v in summary.rows().items())
     st.html(f'<table class="case-facts">{"".join(rows)}</table>')
-    _notes("Assumed", summary.assumptions)
-    _notes("Skipped", summary.skipped)
+    if with_notes:
+        show_notes(summary)
     index = int(case["time"].values.searchsorted(state.issue_time(case)))
     preview.html(
         f'<img class="case-preview" alt="" src="{_preview(state.case_key(), index, case)}">'
     )
+
+
+def show_notes(summary: Summary) -> None:
+    _notes("Skipped", summary.skipped)
+    _notes("Assumed", summary.assumptions)
 
 
 def _notes(label: str, lines: Sequence[str]) -> None:
