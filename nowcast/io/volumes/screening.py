@@ -82,7 +82,8 @@ def _false_echo(
         measured = echo & np.isfinite(speed)
         is_still = share(speed < _STILL_M_S, measured) > 0.6
         is_ground &= share(speed > 2 * _STILL_M_S, measured) < 0.7
-        is_ground |= is_still & ((roughness > 0.2) | (is_shallow & (roughness > 0.08)))
+        is_unlike_snow = (roughness > 0.08) | ((dbz >= _CORE_DBZ) & (witness_km < 4))
+        is_ground |= is_still & ((roughness > 0.2) | (is_shallow & is_unlike_snow))
     is_deep = aloft > np.maximum(dbz - 15, 0)
     if "RHOHV" not in moments:
         return echo & is_ground & ~is_deep

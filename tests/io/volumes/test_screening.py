@@ -48,6 +48,13 @@ def test_a_hail_core_is_kept_whatever_its_rhohv_and_velocity(tilts):
     assert np.array_equal(lowest_after_screening(dbz, tilts, **moments)[dbz > 20], dbz[dbz > 20])
 
 
+def test_a_smooth_still_core_with_nothing_above_it_goes():
+    dbz = storm()
+    dbz[200:230, 10:30] = 50
+    cleaned = lowest_after_screening(dbz, VRADH=np.zeros(dbz.shape))
+    assert (cleaned[200:230] <= 0).all() and cleaned.max() == storm().max()
+
+
 def test_weak_shallow_snow_survives():
     rng = np.random.default_rng(0)
     wind = np.broadcast_to(6 * east_north()[0] / RANGE_KM, (360, GATES))
