@@ -116,7 +116,7 @@ def _print_text(results: dict[str, "xr.Dataset"]) -> None:
 
     for source, scores in results.items():
         table = ranking(scores).drop(columns="Model")
-        formats = {name: f"{{:.{decimals(name)}f}}".format for name in table}
+        formats = {name: f"{{:.{decimals(name, scores.attrs['kind'])}f}}".format for name in table}
         heading, *labels = describe(scores)
         typer.echo(f"{scores.attrs['title']}{source and f', {source}'}: {heading}\n")
         typer.echo(table.rename_axis(None).to_string(formatters=formats, na_rep="-"))

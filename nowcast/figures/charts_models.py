@@ -12,8 +12,6 @@ from nowcast.verification.tables import LABELS, label, threshold_label
 
 Curve = Sequence[Mapping[str, float]]
 
-_CURVE_TITLES = LABELS | {"loss": "Validation loss", "training_loss": "Training loss"}
-
 
 def leaderboard(scores: xr.Dataset) -> go.Figure:
     """Each model's CSI, best at the top, and its paired gain over extrapolation, with intervals."""
@@ -79,10 +77,7 @@ def learning_curves(curves: Mapping[str, tuple[Curve, str]]) -> go.Figure:
     names = [name for name in recorded if name not in ("step", "epoch", "minutes")]
     columns = min(len(names), 4) if len(names) not in (5, 6) else 3
     rows = -(-len(names) // columns)
-    titles = [
-        _CURVE_TITLES.get(name, plain(name.replace("_", " ").replace("csi", "CSI")))
-        for name in names
-    ]
+    titles = [_curve_title(name) for name in names]
     figure = make_subplots(rows, columns, subplot_titles=titles, vertical_spacing=0.44 / rows)
     for index, name in enumerate(names):
         for title, (curve, colour) in curves.items():
@@ -98,3 +93,8 @@ def learning_curves(curves: Mapping[str, tuple[Curve, str]]) -> go.Figure:
             )
             figure.add_trace(line, row=index // columns + 1, col=index % columns + 1)
     return styled(figure, x_title=along.capitalize(), height=30 + 230 * rows)
+
+
+def _curve_title(name: str) -> str:
+    title = " ".join(LABELS.get(word, word) for word in name.split("_"))
+    return "Validation loss" if name == "loss" else plain(title[:1].upper() + title[1:])

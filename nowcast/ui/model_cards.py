@@ -14,7 +14,7 @@ from nowcast.forecasting.registry import Model, list_models
 from nowcast.ui.charts import show_chart
 from nowcast.ui.seasons import Season
 from nowcast.ui.state import escape
-from nowcast.verification.tables import label, threshold_label
+from nowcast.verification.tables import describe, label, threshold_label
 from nowcast.workflows.verify_files import shipped_seasons
 
 # A card's skill may hold, under this key, rows that set its paper's claims beside our figures.
@@ -61,8 +61,10 @@ def _tested_skill(card: Card) -> dict[str, str]:
     if path is None or card.name not in (scores := Season.open(path).headline.scores)["model"]:
         return {}
     own = scores.sel(model=card.name)
-    place = f"{int(own['rank'])} of {scores.sizes['model']} on {scores.attrs['events']} test events"
-    facts = {"Rank": place, label("mse", scores): f"{float(own['headline_mse']):.1f}"}
+    facts = {
+        "Test split": describe(scores)[0],
+        label("mse", scores): f"{float(own['headline_mse']):.1f}",
+    }
     for threshold in scores["threshold"].values:
         at = own.sel(threshold=threshold)
         csi, low, high = (float(at[f"headline_csi{end}"]) for end in ("", "_low", "_high"))

@@ -67,7 +67,7 @@ def show_ranking(scores: xr.Dataset, key: str) -> None:
     columns = {
         name: st.column_config.NumberColumn(
             "Over extrapolation" if name == "Gain" else name,
-            format=f"%{'+' * (name == 'Gain')}.{tables.decimals(name)}f",
+            format=f"%{'+' * (name == 'Gain')}.{tables.decimals(name, scores.attrs['kind'])}f",
             help=_COLUMN_HELP.get(name) or meanings.get(name) or meanings.get(name.split()[0]),
         )
         for name in table.columns.drop("Model")

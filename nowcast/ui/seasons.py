@@ -60,7 +60,7 @@ class Season:
 
 def season_picker(paths: Sequence[Path], key: str) -> Season | None:
     named = {f"{path.stem.replace('-', ' ')}{_origin(path)}".capitalize(): path for path in paths}
-    name = st.selectbox("Result", list(named), key=key, width=330, placeholder="None yet")
+    name = st.selectbox("Result", list(named), key=key, width=290, placeholder="None yet")
     return Season.open(named[name]) if name else None
 
 
@@ -69,7 +69,7 @@ def _origin(path: Path) -> str:
 
 
 def slice_picker(season: Season, key: str) -> Season:
-    """Numeric or picture-derived cases, and all the headline's leads or one."""
+    """Numeric or picture-derived cases, of all providers or one, at all leads or one."""
     sources = seasons.sources(season.tallies)
     source = next(iter(sources))
     if len(sources) > 1:
@@ -82,6 +82,16 @@ def slice_picker(season: Season, key: str) -> Season:
             help="Cases recovered from pictures have coarse classes, so they are scored apart.",
         )
     season = season.part(source, sources[source])
+    providers = seasons.providers(season.tallies)
+    if providers.nunique() > 1:
+        named = sorted(providers.unique())
+        provider = st.selectbox(
+            "Provider", named, None, key=f"{key}-provider", placeholder="All", width=200
+        )
+        if provider:
+            season = season.part(
+                provider, season.tallies.isel(case=providers.to_numpy() == provider)
+            )
     leads = [m for m in (30, 60, 90, 120) if seasons.steps_at(season.tallies, m).any()]
     minutes = st.selectbox(
         "Lead",
@@ -127,7 +137,9 @@ def _explain_bins(scores: xr.Dataset) -> None:
     cases = scores["cases_at_lead"].to_series()
     if cases.nunique() > 1:
         reach = cases.drop_duplicates(keep="last")
-        counts = ", ".join(f"{count} to {minutes:.0f} minutes" for minutes, count in reach.items())
+        counts = ", ".join(
+            f"{count} as far as +{minutes:.0f} min" for minutes, count in reach.items()
+        )
         st.caption(f"Cases behind the curves, which jump where some drop out: {counts}.")
 
 

@@ -84,11 +84,16 @@ def at_minutes(season: xr.Dataset, minutes: float) -> xr.Dataset:
     return single.isel(case=chosen.any("lead").values).assign_attrs(season.attrs)
 
 
+def providers(season: xr.Dataset) -> pd.Series:
+    """Each case's provider, without any remark in brackets."""
+    return season["provider"].to_series().str.partition(" (")[0].replace("", "Unknown")
+
+
 def by_provider(season: xr.Dataset) -> pd.DataFrame:
     """Each model's merit (rows, by title) on each provider's cases (columns)."""
-    providers = season["provider"].to_series().str.partition(" (")[0].replace("", "Unknown")
-    events = season["event"].to_series().groupby(providers).nunique()
-    table = _merits(_grouped(season, providers.to_numpy(str), "source"), "source").T
+    names = providers(season)
+    events = season["event"].to_series().groupby(names).nunique()
+    table = _merits(_grouped(season, names.to_numpy(str), "source"), "source").T
     columns = [f"{name} ({n} event{'s' * (n > 1)})" for name, n in events[table.columns].items()]
     return table.set_axis(columns, axis=1).set_axis(season["title"].values)
 

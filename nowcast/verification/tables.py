@@ -3,6 +3,7 @@
 import pandas as pd
 import xarray as xr
 
+from nowcast.case import Kind
 from nowcast.verification.contingency import UNITS
 
 LABELS = {
@@ -71,8 +72,10 @@ def ranking(scores: xr.Dataset) -> pd.DataFrame:
     return table.set_index(scores["model"].to_index()).sort_values("Rank", kind="stable")
 
 
-def decimals(column: str) -> int:
+def decimals(column: str, kind: Kind = "radar") -> int:
     """How many decimals a column of `ranking` deserves."""
+    if kind == "satellite" and column in ("Gain", "± 95 %"):
+        return 1
     if column.startswith(("MSE,", "MAE,")):
         return 4
     return {"MSE": 1, "MAE": 2, "Bias": 2, "PSNR": 2, "Rank": 0}.get(column.split()[0], 3)

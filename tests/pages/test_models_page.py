@@ -23,6 +23,8 @@ def test_skill_and_claims_come_from_the_result_files(open_page, tmp_path, monkey
     app.selectbox("skill-lead").set_value(30).run()
     at_half_hour = scores["csi"].sel(lead=30, threshold=35, model="convlstm")
     assert app.dataframe[0].value.loc["convlstm", "CSI 35"] == pytest.approx(at_half_hour)
+    app.selectbox("skill-provider").set_value("South").run()
+    assert any(r"1 event\, 1 case" in caption.value for caption in app.caption)
     claims = open_page("models", show="Papers' claims").dataframe[0].value
     assert claims["Measured"].tolist() == [f"{-float(scores['merit'].diff('model')[0]):+.3f}"]
 
