@@ -15,6 +15,7 @@ _MAX_LOSS_DB = 20.0
 _RAIN_TOP_KM = 5.0  # above the antenna; ice shifts the phase too, but hardly attenuates
 _RAIN_RHOHV, _RAIN_DBZ, _HEAVY_DBZ = 0.85, 10.0, 40.0
 _NOISY_STEP_DEG = 20.0
+_LOWEST_KDP = -3.0  # a steeper fall is clutter or backscatter phase, not propagation
 _SHORT_KM, _LONG_KM = 3.5, 7.0
 
 
@@ -105,6 +106,7 @@ def _slope(tilt: Sweep, rise: np.ndarray, is_rain: np.ndarray) -> np.ndarray:
     if tilt.ray_deg < 0.75:  # rays half a beam apart are noisier, and show no more detail
         beside = (np.roll(kdp, 1, axis=0) + np.roll(kdp, -1, axis=0)) / 2
         kdp = np.where(np.isnan(beside), kdp, (kdp + 2 * beside) / 3)
+    kdp[kdp < _LOWEST_KDP] = np.nan
     # A core whose RHOHV is low lies between gates of rain, and gets their mean slope.
     return np.where(is_rain | (tilt.moments["DBZH"] >= _HEAVY_DBZ), kdp, np.nan)
 
