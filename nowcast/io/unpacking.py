@@ -1,6 +1,5 @@
 """From paths to plain files: folders are walked, archives and compression undone, within limits."""
 
-import bz2
 import gzip
 import lzma
 import shutil
@@ -21,9 +20,17 @@ MAX_GROWTH, ALLOWANCE_BYTES = 1000, 512 * 2**20
 MAX_FILE_BYTES, MAX_TOTAL_BYTES = 4 * 2**30, 32 * 2**30
 HEAD_BYTES = 4096
 
+
+def _open_bzip2(path: Path) -> IO[bytes]:
+    """Several times as fast as the standard library, which took most of a CINRAD file's time."""
+    import indexed_bzip2
+
+    return indexed_bzip2.open(str(path), parallelization=1)
+
+
 _COMPRESSIONS: dict[bytes, Callable[..., Any]] = {
     b"\x1f\x8b\x08": gzip.open,
-    b"BZh": bz2.open,
+    b"BZh": _open_bzip2,
     b"\xfd7zXZ\x00": lzma.open,
 }
 _SUFFIXES = (".gz", ".bz2", ".xz", ".tgz")

@@ -1,5 +1,6 @@
 """Cut, flipped and oversized fields end in a case or an InputError, within bounded memory."""
 
+import bz2
 import os
 import shutil
 import tracemalloc
@@ -29,6 +30,9 @@ WRITERS = {
     "a.npy": lambda path: np.save(path, CODES),
     "a.npz": lambda path: np.savez(path, CODES),
     "a.png": lambda path: Image.fromarray(CODES.astype(np.uint8)).save(path),
+    "a.bz2": lambda path: path.write_bytes(
+        bz2.compress(sample_files.write_fmi(path, CODES).read_bytes())
+    ),
     "a.zip": lambda path: shutil.make_archive(
         path.with_suffix(""),
         "zip",
