@@ -76,7 +76,7 @@ function dimOutside(context, map, view) {
 
 function drawRings(context, map, view) {
   const pixelsPerKm = view.scale / map.pixelKm;
-  const stepKm = roundDown(110 / pixelsPerKm);
+  const stepKm = roundDown(160 / pixelsPerKm);
   const reachKm = Math.min(460, (Math.max(map.columns, map.rows) * map.pixelKm) / 2 + 1);
   const [x, y] = view.toScreen(map.site.at);
   for (let km = stepKm; km <= reachKm; km += stepKm) {
@@ -99,7 +99,9 @@ function drawCities(context, map, view) {
     const [left, right] = flipped ? [x - length, x] : [x, x + length];
     const offMap = x < 0 || y < 0 || x > view.width || y > view.height;
     const crowds = (other) =>
-      Math.abs(other.y - y) < CITY_ROOM && left < other.right + CITY_ROOM && right > other.left - CITY_ROOM;
+      Math.abs(other.y - y) < CITY_ROOM &&
+      left < other.right + CITY_ROOM &&
+      right > other.left - CITY_ROOM;
     if (offMap || placed.some(crowds)) continue;
     placed.push({ left, right, y });
     fillBox(context, INK.page, x - 2.5, y - 2.5, 5, 5);

@@ -39,6 +39,10 @@ export function dropDown(label, options, chosen, onChoose) {
 }
 
 export function checkBox(label, checked, onToggle) {
-  const box = element("input", { type: "checkbox", checked, onchange: () => onToggle(box.checked) });
+  const box = element("input", {
+    type: "checkbox",
+    checked,
+    onchange: () => onToggle(box.checked),
+  });
   return element("label", {}, box, label);
 }

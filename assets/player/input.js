@@ -34,6 +34,14 @@ export function listenToPointer(player) {
     press = { x: event.clientX, y: event.clientY, dragged: false };
     canvas.setPointerCapture(event.pointerId);
   };
+  // Pointing at the map gives it the keys, unless the user is typing or in a dialog.
+  canvas.onpointerenter = (event) => {
+    const busy = document.activeElement?.closest(
+      "input:not([type=range]), textarea, [role=dialog], [role=listbox]",
+    );
+    const inside = player.root.matches(":focus-within");
+    if (!event.buttons && !busy && !inside) player.root.focus({ preventScroll: true });
+  };
   canvas.onpointermove = (event) => {
     const [dx, dy] = press ? [event.clientX - press.x, event.clientY - press.y] : [0, 0];
     if (press?.dragged || Math.hypot(dx, dy) > DRAG_PIXELS) {
@@ -69,7 +77,9 @@ export function listenToKeys(player, signal) {
     const [target] = event.composedPath();
     const inside = player.root.contains(target);
     const unclaimed = target === document.body || target.contains?.(player.host);
-    const operable = target.matches?.("select, input") || (target.matches?.("button, summary") && [" ", "Enter"].includes(event.key));
+    const operable =
+      target.matches?.("select, input") ||
+      (target.matches?.("button, summary") && [" ", "Enter"].includes(event.key));
     if (operable || event.defaultPrevented || !(inside || (unclaimed && player.visible))) return;
     const action = actionFor(player, event, inside);
     if (!action) return;
@@ -82,7 +92,10 @@ export function listenToKeys(player, signal) {
 
 function actionFor(player, { key, ctrlKey, metaKey, altKey }, focused) {
   const { data, view, sketch } = player;
-  const ends = { ArrowLeft: () => player.goTo(0), ArrowRight: () => player.goTo(data.times.length - 1) };
+  const ends = {
+    ArrowLeft: () => player.goTo(0),
+    ArrowRight: () => player.goTo(data.times.length - 1),
+  };
   if (altKey) return null;
   if (ctrlKey || metaKey) return ends[key];
   if (/^[1-9]$/.test(key)) return +key <= data.panels.length && (() => player.toggleSolo(key - 1));

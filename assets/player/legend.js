@@ -41,7 +41,8 @@ function drawNamedClasses(context, scale, { bounds, colours }) {
 }
 
 function drawSteps(context, { title, units, levels }, { bounds, colours }, width) {
-  const name = width < KEY_WIDTH.titled ? units || title : [title, units].filter(Boolean).join(", ");
+  const name =
+    width < KEY_WIDTH.titled ? units || title : [title, units].filter(Boolean).join(", ");
   write(context, name, 7, 11, { weight: 600 });
   const left = 19 + textWidth(context, name, 12, 600);
   const each = (width - left - 12) / colours.length;
@@ -66,5 +67,9 @@ export function drawScaleBar(context, view, pixelKm) {
   context.lineTo(right, bottom);
   context.lineTo(right, bottom - 4);
   strokeWithEdge(context, INK.text, 1.2);
-  write(context, `${km} km`, right - length / 2, bottom - 9, { size: 11, align: "center", edge: true });
+  write(context, `${km} km`, right - length / 2, bottom - 9, {
+    size: 11,
+    align: "center",
+    edge: true,
+  });
 }

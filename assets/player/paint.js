@@ -17,7 +17,8 @@ export const font = (size, weight = 400) =>
 export function sizedContext(canvas, width, height) {
   const ratio = window.devicePixelRatio || 1;
   const [across, down] = [width, height].map((size) => Math.max(1, Math.round(size * ratio)));
-  if (canvas.width !== across || canvas.height !== down) [canvas.width, canvas.height] = [across, down];
+  if (canvas.width !== across || canvas.height !== down)
+    [canvas.width, canvas.height] = [across, down];
   const context = canvas.getContext("2d");
   context.setTransform(ratio, 0, 0, ratio, 0, 0);
   context.clearRect(0, 0, width, height);

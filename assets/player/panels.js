@@ -136,7 +136,9 @@ function drawLabels(context, { data, view, index, cursor }, panel) {
   if (panel !== view.boxes[0].panel) return;
   drawScaleBar(context, view, data.map.pixelKm);
   const notes = [...data.notes, ...(data.simulated ? ["Simulated"] : [])];
-  notes.forEach((note, i) => chip(context, note, 6, view.height - 26 - 22 * i, { colour: INK.forecast }));
+  notes.forEach((note, i) =>
+    chip(context, note, 6, view.height - 26 - 22 * i, { colour: INK.forecast }),
+  );
 }
 
 function drawMessage(context, view, message) {
@@ -147,5 +149,7 @@ function drawMessage(context, view, message) {
     else lines.push(word);
   }
   const top = view.height / 2 - 10 * (lines.length - 1);
-  lines.forEach((line, i) => write(context, line, view.width / 2, top + 20 * i, { size: 14, align: "center" }));
+  lines.forEach((line, i) =>
+    write(context, line, view.width / 2, top + 20 * i, { size: 14, align: "center" }),
+  );
 }

@@ -33,11 +33,24 @@ export class Player {
     this.playing = autoplay && !matchMedia("(prefers-reduced-motion: reduce)").matches;
     this.canvas = element("canvas", { className: "panels", role: "img" });
     this.panels = new Panels(this.canvas);
-    this.card = new PointCard(() => this.click(null), () => this.redraw());
+    this.card = new PointCard(
+      () => this.click(null),
+      () => this.redraw(),
+    );
     this.transport = new Transport(this);
-    this.hint = element("div", { className: "hint", hidden: true }, "Click each corner. Click the first one, or press Enter, to finish.");
+    this.hint = element(
+      "div",
+      { className: "hint", hidden: true },
+      "Click each corner. Click the first one, or press Enter, to finish.",
+    );
     this.stage = element("div", { className: "stage" }, this.canvas, this.hint);
-    this.root = element("div", { className: "player", tabIndex: -1 }, this.stage, this.card.root, this.transport.root);
+    this.root = element(
+      "div",
+      { className: "player", tabIndex: -1 },
+      this.stage,
+      this.card.root,
+      this.transport.root,
+    );
     parent.append(this.root);
     this.#listen();
   }
@@ -46,14 +59,20 @@ export class Player {
     const { signal } = this.#stop;
     listenToPointer(this);
     listenToKeys(this, signal);
-    window.addEventListener("pointerdown", (event) => this.transport.closeMenus(event.composedPath()), { signal });
+    window.addEventListener(
+      "pointerdown",
+      (event) => this.transport.closeMenus(event.composedPath()),
+      { signal },
+    );
     // After a click on a button, Space should play or pause rather than press it again.
     this.root.addEventListener("click", (event) => {
       if (event.detail && event.target.closest("button")) this.root.focus({ preventScroll: true });
     });
     this.root.addEventListener("change", () => this.root.focus({ preventScroll: true }));
     const resized = new ResizeObserver(() => this.redraw());
-    const seen = new IntersectionObserver((entries) => (this.visible = entries.at(-1).isIntersecting));
+    const seen = new IntersectionObserver(
+      (entries) => (this.visible = entries.at(-1).isIntersecting),
+    );
     for (const observer of [resized, seen]) {
       observer.observe(this.stage);
       signal.addEventListener("abort", () => observer.disconnect());
@@ -72,7 +91,15 @@ export class Player {
     const { times, issue, clock, map } = this.data;
     const atEnd = this.index === times.length - 1;
     const grid = gridSignature(map);
-    return { grid, view: this.view, time: times[this.index], issue, clock, atEnd, playing: this.playing };
+    return {
+      grid,
+      view: this.view,
+      time: times[this.index],
+      issue,
+      clock,
+      atEnd,
+      playing: this.playing,
+    };
   }
 
   load(bytes, before = this.position) {
@@ -147,7 +174,8 @@ export class Player {
 
   click(at) {
     if (this.sketch && at) {
-      const isNear = (corner) => Math.hypot(corner[0] - at[0], corner[1] - at[1]) * this.view.scale < CLOSING_PIXELS;
+      const isNear = (corner) =>
+        Math.hypot(corner[0] - at[0], corner[1] - at[1]) * this.view.scale < CLOSING_PIXELS;
       const ends = this.sketch.length ? [this.sketch[0], this.sketch.at(-1)] : [];
       if (!ends.some(isNear)) this.sketch.push(at);
       else if (this.sketch.length >= 3) this.toggleSketch();
@@ -166,7 +194,11 @@ export class Player {
   }
 
   toggleSketch() {
-    if (this.sketch?.length >= 3) this.report("polygon", this.sketch.map((at) => this.data.toMetres(at)));
+    if (this.sketch?.length >= 3)
+      this.report(
+        "polygon",
+        this.sketch.map((at) => this.data.toMetres(at)),
+      );
     this.sketch = this.sketch ? null : [];
     this.setPlaying(this.playing && !this.sketch);
   }

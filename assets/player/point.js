@@ -13,7 +13,11 @@ export class PointCard {
 
   constructor(onClose, onReady) {
     this.onReady = onReady;
-    const close = element("button", { ariaLabel: "Clear the point", title: "Clear the point", onclick: onClose }, "×");
+    const close = element(
+      "button",
+      { ariaLabel: "Clear the point", title: "Clear the point", onclick: onClose },
+      "×",
+    );
     const story = element("div", { className: "story" }, this.#place, this.#notes);
     this.root = element("div", { className: "point", hidden: true }, this.#chart, story, close);
   }
@@ -25,7 +29,9 @@ export class PointCard {
     const shown = (this.#shown = { data, at });
     this.#plots = [];
     if (!at) return;
-    this.#place.textContent = [nearbyCity(data.map, at), positionText(data, at)].filter(Boolean).join(" · ");
+    this.#place.textContent = [nearbyCity(data.map, at), positionText(data, at)]
+      .filter(Boolean)
+      .join(" · ");
     const plots = await seriesAt(data, at);
     if (shown !== this.#shown) return;
     this.#plots = plots;
@@ -38,7 +44,10 @@ export class PointCard {
 }
 
 function nearbyCity({ cities, pixelKm }, at) {
-  const away = cities.map(([name, column, row]) => ({ name, km: Math.hypot(column - at[0], row - at[1]) * pixelKm }));
+  const away = cities.map(([name, column, row]) => ({
+    name,
+    km: Math.hypot(column - at[0], row - at[1]) * pixelKm,
+  }));
   const [nearest] = away.sort((a, b) => a.km - b.km);
   if (!nearest || nearest.km > 50) return "";
   return nearest.km < 2 ? nearest.name : `${Math.round(nearest.km)} km from ${nearest.name}`;

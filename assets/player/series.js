@@ -10,7 +10,7 @@ const MARGIN = { left: 40, right: 14, top: 20, bottom: 18 };
 export async function seriesAt(data, at) {
   const plots = new Map();
   for (const { frames, colour } of data.panels) {
-    const own = frames.map((frame) => (frame && !frame.borrowed ? frame : null));
+    const own = frames.map((frame) => (frame && !frame.borrowed && !frame.still ? frame : null));
     const scale = data.scales[own.find(Boolean)?.scale];
     if (!scale || scale.classes.length) continue;
     const values = await Promise.all(
@@ -41,7 +41,8 @@ function valueAxis({ scale, lines }) {
   const values = lines.flatMap((line) => line.values).filter((value) => value !== null);
   const least = { dBZ: 60, "%": 100 }[scale.units] ?? -Infinity;
   const low = scale.levels[0] === 0 || !values.length ? 0 : Math.min(...values);
-  const high = Math.max(...values, least, low + 10 ** (1 - scale.decimals));
+  const span = scale.units === "K" ? 10 : 10 ** (1 - scale.decimals); // so that noise looks small
+  const high = Math.max(...values, least, low + span);
   const step = roundDown((high - low) / 2);
   return { low: Math.floor(low / step) * step, high: Math.ceil(high / step) * step, step };
 }
@@ -63,7 +64,8 @@ function drawPlot(context, data, plot, index, width, height) {
   }
   const every = Math.ceil((data.times.length * 56) / width);
   data.times.forEach((time, i) => {
-    if (i % every === 0) write(context, hourMinute(time), x(time), height + 10, { ...small, align: "center" });
+    if (i % every === 0)
+      write(context, hourMinute(time), x(time), height + 10, { ...small, align: "center" });
   });
   fillBox(context, INK.muted, x(data.times[index]), 0, 1, height);
   for (const { colour, values } of plot.lines) {

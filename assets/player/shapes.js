@@ -25,7 +25,12 @@ export function drawShape(context, view, shape) {
   if (!label) return;
   const [x, y] = view.toScreen(topmost(points));
   const align = x > view.width - 120 ? "right" : "left";
-  write(context, label, x + (align === "left" ? 8 : -8), y - 8, { colour, weight: 600, align, edge: true });
+  write(context, label, x + (align === "left" ? 8 : -8), y - 8, {
+    colour,
+    weight: 600,
+    align,
+    edge: true,
+  });
 }
 
 function topmost(points) {
@@ -61,7 +66,12 @@ export function drawCross(context, view, at, colour, { ring = false } = {}) {
   const [x, y] = view.toScreen(at);
   context.beginPath();
   if (ring) context.arc(x, y, 5, 0, 2 * Math.PI);
-  for (const [dx, dy] of [[1, 0], [-1, 0], [0, 1], [0, -1]]) {
+  for (const [dx, dy] of [
+    [1, 0],
+    [-1, 0],
+    [0, 1],
+    [0, -1],
+  ]) {
     context.moveTo(x + 4 * dx, y + 4 * dy);
     context.lineTo(x + 10 * dx, y + 10 * dy);
   }

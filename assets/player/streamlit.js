@@ -4,6 +4,8 @@ import { Player } from "./player.js";
 
 const LEAST_HEIGHT = 380;
 const BOTTOM_MARGIN = 6;
+const GLIMPSE = 52; // of whatever follows the loop, so that the user knows to scroll
+const PAGE = '[data-testid="stMainBlockContainer"]';
 
 export default function ({ data, parentElement, setTriggerValue }) {
   const split = data.indexOf(10); // a line of JSON, then the loop
@@ -28,7 +30,7 @@ function mount(slot, parent, autoplay, height) {
   player.options = { seek: slot.sought };
   const fit = () => (player.root.style.height = `${height ?? heightLeft(player.root)}px`);
   const observer = new ResizeObserver(fit);
-  observer.observe(player.host.closest('[data-testid="stMainBlockContainer"]') ?? document.body);
+  observer.observe(player.host.closest(PAGE) ?? document.body);
   window.addEventListener("resize", fit);
   fit();
   const release = () => {
@@ -44,9 +46,13 @@ function mount(slot, parent, autoplay, height) {
 
 // The rest of the first screen. A loop that starts below it gets most of a screen instead.
 function heightLeft(root) {
-  const scrolled = root.getRootNode().host.closest('[data-testid="stMain"]')?.scrollTop ?? 0;
-  const left = window.innerHeight - root.getBoundingClientRect().top - scrolled - BOTTOM_MARGIN;
-  return Math.floor(left > 0.3 * window.innerHeight ? Math.max(left, LEAST_HEIGHT) : 0.75 * window.innerHeight);
+  const page = (root.getRootNode().host?.closest(PAGE) ?? document.body).getBoundingClientRect();
+  const { top, bottom } = root.getBoundingClientRect();
+  const margin = page.bottom - bottom > 2 * GLIMPSE ? GLIMPSE : BOTTOM_MARGIN;
+  const left = window.innerHeight - (top - page.top) - margin;
+  return Math.floor(
+    left > 0.3 * window.innerHeight ? Math.max(left, LEAST_HEIGHT) : 0.75 * window.innerHeight,
+  );
 }
 
 function sameBytes(a, b) {

@@ -6,7 +6,11 @@ import { hourMinute } from "./words.js";
 export class Timeline {
   #thumb = element("div", { className: "thumb" });
   #track = element("div", { className: "track" });
-  root = element("div", { className: "timeline", role: "slider", ariaLabel: "Time", tabIndex: 0 }, this.#track);
+  root = element(
+    "div",
+    { className: "timeline", role: "slider", ariaLabel: "Time", tabIndex: 0 },
+    this.#track,
+  );
 
   constructor(onSeek) {
     const seek = (event) => {
@@ -17,7 +21,8 @@ export class Timeline {
       this.root.setPointerCapture(event.pointerId);
       seek(event);
     };
-    this.root.onpointermove = (event) => this.root.hasPointerCapture(event.pointerId) && seek(event);
+    this.root.onpointermove = (event) =>
+      this.root.hasPointerCapture(event.pointerId) && seek(event);
   }
 
   load(data) {
@@ -29,13 +34,21 @@ export class Timeline {
     if (hasForecast) parts.push(this.#part("ahead", issue, times.at(-1)));
     times.forEach((time, i) => {
       const gap = data.gapBefore(i);
-      if (gap) parts.push(Object.assign(this.#part("gap", times[i - 1], time), { title: `No scans for ${gap} min` }));
+      if (gap)
+        parts.push(
+          Object.assign(this.#part("gap", times[i - 1], time), {
+            title: `No scans for ${gap} min`,
+          }),
+        );
       parts.push(this.#part("tick", time));
     });
     const roomy = (time) => !hasForecast || Math.abs(time - issue) > 0.22 * this.span;
-    if (roomy(times[0])) parts.push(this.#part("label start", times[0], null, hourMinute(times[0])));
-    if (this.span && roomy(times.at(-1))) parts.push(this.#part("label end", times.at(-1), null, hourMinute(times.at(-1))));
-    if (hasForecast) parts.push(this.#part("label issue", issue, null, `Issued ${hourMinute(issue)}`));
+    if (roomy(times[0]))
+      parts.push(this.#part("label start", times[0], null, hourMinute(times[0])));
+    if (this.span && roomy(times.at(-1)))
+      parts.push(this.#part("label end", times.at(-1), null, hourMinute(times.at(-1))));
+    if (hasForecast)
+      parts.push(this.#part("label issue", issue, null, `Issued ${hourMinute(issue)}`));
     this.#track.replaceChildren(...parts, this.#thumb);
     Object.assign(this.root, { ariaValueMin: 0, ariaValueMax: times.length - 1 });
   }

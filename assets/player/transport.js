@@ -22,8 +22,14 @@ export class Transport {
     this.speed = dropDown("Speed", speeds, "", (speed) => player.prefer({ speed: +speed }));
     this.draw = element("button", { className: "action", onclick: () => player.toggleSketch() });
     this.mark = element("button", { className: "action", onclick: () => player.markFrame() });
-    const help = KEY_HELP.flatMap(([keys, effect]) => [element("b", {}, keys), element("span", {}, effect)]);
-    this.menus = [menu("Layers", this.#layers), menu("Keys", element("div", { className: "sheet keys" }, ...help))];
+    const help = KEY_HELP.flatMap(([keys, effect]) => [
+      element("b", {}, keys),
+      element("span", {}, effect),
+    ]);
+    this.menus = [
+      menu("Layers", this.#layers),
+      menu("Keys", element("div", { className: "sheet keys" }, ...help)),
+    ];
     const stepping = [
       iconButton("first", "First frame", () => player.goTo(0)),
       iconButton("back", "Previous frame", () => player.step(-1)),
@@ -40,19 +46,31 @@ export class Transport {
       iconButton("save", "Save as PNG", () => savePicture(player)),
       iconButton("expand", "Full screen", () => player.toggleFullScreen()),
     ];
-    const [left, right] = [stepping, choices].map((parts) => element("span", { className: "group" }, ...parts));
-    this.root = element("div", { className: "transport" }, left, this.timeline.root, this.#clock, right);
+    const [left, right] = [stepping, choices].map((parts) =>
+      element("span", { className: "group" }, ...parts),
+    );
+    this.root = element(
+      "div",
+      { className: "transport" },
+      left,
+      this.timeline.root,
+      this.#clock,
+      right,
+    );
   }
 
   load(data) {
     const { player } = this;
     const { preferences } = player;
     this.timeline.load(data);
-    const tables = data.scales.filter((scale) => scale.tables.length > 1).map((scale) => {
-      const names = scale.tables.map(({ name }) => [name, name]);
-      const choose = (name) => player.prefer({ tables: { ...preferences.tables, [scale.title]: name } });
-      return dropDown("Colour table", names, preferences.tableFor(scale).name, choose);
-    });
+    const tables = data.scales
+      .filter((scale) => scale.tables.length > 1)
+      .map((scale) => {
+        const names = scale.tables.map(({ name }) => [name, name]);
+        const choose = (name) =>
+          player.prefer({ tables: { ...preferences.tables, [scale.title]: name } });
+        return dropDown("Colour table", names, preferences.tableFor(scale).name, choose);
+      });
     this.#tables.replaceChildren(...tables);
     const layers = [...shapeLayers(data), ...mapLayers(data.map)].map((layer) =>
       checkBox(layer, !preferences.hidden.includes(layer), (shown) => {
@@ -60,27 +78,37 @@ export class Transport {
         player.prefer({ hidden: shown ? others : [...others, layer] });
       }),
     );
-    const smooth = checkBox("Smooth the pixels", preferences.smooth, (on) => player.prefer({ smooth: on }));
+    const smooth = checkBox("Smooth the pixels", preferences.smooth, (on) =>
+      player.prefer({ smooth: on }),
+    );
     this.#layers.replaceChildren(...layers, smooth, ...(data.realTimes ? [this.#zones(data)] : []));
   }
 
   #zones(data) {
     const chosen = this.player.preferences.zoneFor(data);
     const own = Intl.DateTimeFormat().resolvedOptions().timeZone;
-    const zones = [...new Set([own, chosen, ...Intl.supportedValuesOf("timeZone")])].filter(Boolean);
+    const zones = [...new Set([own, chosen, ...Intl.supportedValuesOf("timeZone")])].filter(
+      Boolean,
+    );
     const options = [["", "No local time"], ...zones.map((zone) => [zone, zone])];
-    return dropDown("Local time zone", options, chosen, (timeZone) => this.player.prefer({ timeZone }));
+    return dropDown("Local time zone", options, chosen, (timeZone) =>
+      this.player.prefer({ timeZone }),
+    );
   }
 
   show(index) {
     const { data, playing, preferences, options, sketch } = this.player;
-    const text = `${data.clock} ${clockText(data, data.times[index], preferences.zoneFor(data))}`.trim();
+    const text =
+      `${data.clock} ${clockText(data, data.times[index], preferences.zoneFor(data))}`.trim();
     this.#clock.textContent = text;
     this.#clock.classList.toggle("forecast", data.isForecast(index));
     this.timeline.show(data, index, text);
     setIcon(this.play, ...(playing ? ["pause", "Pause"] : ["play", "Play"]));
     if (+this.speed.value !== preferences.speed) this.speed.value = preferences.speed;
-    relabel(this.draw, sketch ? (sketch.length < 3 ? "Cancel drawing" : "Finish drawing") : options.draw);
+    relabel(
+      this.draw,
+      sketch ? (sketch.length < 3 ? "Cancel drawing" : "Finish drawing") : options.draw,
+    );
     relabel(this.mark, options.mark);
   }
 

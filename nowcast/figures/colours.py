@@ -12,7 +12,7 @@ from nowcast.case import TEMPERATURE, VARIABLES, main_variable
 from nowcast.forecasting.tasks import is_water_vapour
 
 if TYPE_CHECKING:
-    from matplotlib.colors import BoundaryNorm, ListedColormap
+    from matplotlib.colors import BoundaryNorm, Colormap
 
 NO_DATA_CODE = 255
 NO_DATA = "#454b55"
@@ -269,7 +269,7 @@ def colourise(values: np.ndarray, scale: Scale, table: int = 0) -> np.ndarray:
     return scale.palette(table)[scale.encode(values)]
 
 
-def matplotlib_colours(scale: Scale, table: int = 0) -> tuple["ListedColormap", "BoundaryNorm"]:
+def matplotlib_colours(scale: Scale, table: int = 0) -> tuple["Colormap", "BoundaryNorm"]:
     from matplotlib.colors import BoundaryNorm, ListedColormap
 
     chosen = scale.tables[table]

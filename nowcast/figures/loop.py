@@ -113,6 +113,6 @@ def observation(
 
 
 def window(count: int, centre: int, size: int) -> slice:
-    """At most `size` of `count` items, as evenly around `centre` as the ends allow."""
-    start = max(0, min(centre - size // 2, count - size))
+    """At most `size` of `count` items, with `centre` as far through them as through the whole."""
+    start = max(0, min(centre - round(size * centre / count), count - size))
     return slice(start, min(count, start + size))

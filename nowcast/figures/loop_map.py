@@ -56,10 +56,11 @@ def _lonlat_mesh(grid: Grid) -> dict[str, Any]:
     lon, lat = (np.where(np.isfinite(part), part, np.nan) for part in grid.to_lonlat(x, y))
     centre = lon[_MESH // 2, _MESH // 2]
     lon = centre + (lon - centre + 180) % 360 - 180  # no jump at the 180th meridian
-    lon, lat = (
-        [None if np.isnan(v) else round(float(v), 4) for v in part.flat] for part in (lon, lat)
-    )
-    return {"size": _MESH, "lon": lon, "lat": lat}
+    nodes = {
+        name: [None if np.isnan(node) else round(float(node), 4) for node in part.flat]
+        for name, part in (("lon", lon), ("lat", lat))
+    }
+    return {"size": _MESH, **nodes}
 
 
 def _describe_site(case: xr.Dataset, grid: Grid) -> dict[str, Any] | None:

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
-import pandas as pd
 import xarray as xr
 
 from nowcast.case import MINUTE, REFLECTIVITY, Kind, TimeLike, kind_of, main_variable
@@ -26,8 +25,8 @@ _VOLUME_PRODUCTS = {
 }
 
 
-def hour_minute(time: np.datetime64) -> str:
-    return pd.Timestamp(time).strftime("%H:%M")
+def hour_minute(time: np.datetime64 | np.ndarray) -> str:
+    return str(np.datetime_as_string(time, "m"))[-5:]
 
 
 def event_text(threshold: float, kind: Kind) -> str:

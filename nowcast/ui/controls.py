@@ -23,12 +23,12 @@ def case_picker() -> None:
     current, kind = state.case_reference(), kind_of(state.current_case())
     embedded = [name for name, entry in EMBEDDED.items() if entry.kind == kind]
     offered = [*embedded, *references.uploads(), *references.folder_references(), current]
-    titles = {reference: references.reference_title(reference) for reference in offered}
+    titles = _made_distinct({each: references.reference_title(each) for each in offered})
     st.session_state["case_picker"] = current
     st.selectbox(
         "Case",
-        _made_distinct(titles),
-        format_func=_made_distinct(titles).get,
+        titles,
+        format_func=titles.__getitem__,
         key="case_picker",
         on_change=lambda: state.choose_reference(st.session_state["case_picker"]),
     )
@@ -73,13 +73,14 @@ def time_labels(case: xr.Dataset) -> list[str]:
 
 def model_picker(case: xr.Dataset) -> list[Model]:
     models = {model.name: model for model in list_models(kind_of(case))}
+    titles = _made_distinct({name: model.title for name, model in models.items()})
     wanted = state.model_names()
     names = [name for name in dict.fromkeys(wanted or ()) if name in models]
     st.session_state["model_picker"] = names if names or wanted == [] else list(_FIRST_MODELS)
     chosen = st.multiselect(
         "Models",
         models,
-        format_func=_made_distinct({name: model.title for name, model in models.items()}).get,
+        format_func=titles.__getitem__,
         key="model_picker",
         on_change=lambda: state.set_model_names(st.session_state["model_picker"]),
         placeholder="Observation only",

@@ -34,11 +34,13 @@ def show_desk(case: xr.Dataset, views: Sequence[str], jobs: Jobs) -> Desk:
     with clock:
         issue = controls.issue_time_picker(case)
     with chooser:
-        models = controls.model_picker(case)
+        if case.sizes["time"] > 1:
+            models = controls.model_picker(case)
+        else:
+            st.text_input("Models", "A forecast needs at least two scans", disabled=True)
+            models, views = [], [name for name in views if name in ("Volume", "Forecast")]
     with place:
         controls.place_picker(case)
-    if case.sizes["time"] == 1:
-        models, views = [], [name for name in views if name in ("Volume", "Forecast")]
     row = st.container(horizontal=True, vertical_alignment="center")
     with row:
         view = VIEWS[_view_picker(views)]

@@ -17,6 +17,7 @@ from nowcast.simulate.catalogue import EMBEDDED
 from nowcast.ui import references
 from nowcast.ui.references import is_shared_server as is_shared_server
 from nowcast.ui.visitor import owner as owner
+from nowcast.verification.schedule import issue_times
 
 Need = Literal["radar", "satellite", "dualpol"]
 
@@ -27,7 +28,6 @@ _NEEDS = {
     "satellite": ("a satellite case", "satellite-convection"),
     "dualpol": ("a dual-polarisation radar case, with ZDR or KDP", "dualpol-storm"),
 }
-_STEPS_TO_VERIFY = {"radar": 10, "satellite": 5}
 
 
 def escape(text: object) -> str:
@@ -147,8 +147,10 @@ def _default_issue_index(case: xr.Dataset) -> int:
     count, reference = case.sizes["time"], case_reference()
     if reference in EMBEDDED:
         return min(EMBEDDED[reference].issue_index, count - 1)
-    steps = _STEPS_TO_VERIFY[kind_of(case)]
-    return min(count - 1, max(steps - 1, min(count // 2, count - 1 - steps)))
+    if count <= 2:
+        return count - 1
+    scorable = issue_times(case, every=1)
+    return int(np.searchsorted(case["time"].values, scorable[len(scorable) // 2]))
 
 
 def set_issue_time(time: TimeLike) -> None:

@@ -18,7 +18,7 @@ QUIET = [
     "--disable-sync",
     "--no-first-run",
 ]
-PATIENCE_SECONDS = 120
+PATIENCE_SECONDS = 90
 
 
 @pytest.fixture(scope="session")

@@ -85,6 +85,18 @@ def test_a_users_text_stays_text(page, server):
     assert not alert.locator("a, em, i").count()
 
 
+def test_behind_a_proxy_paths_are_refused_and_visitors_stay_apart(new_page, server, tmp_path):
+    private = save_case(radar_case(2), tmp_path / "private.nc")
+    tokens = []
+    first, second = (new_page(extra_http_headers={"X-Forwarded-For": "192.0.2.1"}) for _ in "ab")
+    for page in (first, second, first):
+        page.goto(f"{server}/?{urlencode({'case': f'path:{private}'})}")
+        expect(page.get_by_test_id("stAlert")).to_contain_text("This server is shared")
+        cookie = page.wait_for_function("document.cookie.match(/nowcast_visitor=(\\w+)/)?.[1]")
+        tokens.append(cookie.json_value())
+    assert tokens[0] == tokens[2] != tokens[1]
+
+
 def test_python_seeks_and_gets_polygons_and_marks(page, start_server):
     page.goto(
         start_server(

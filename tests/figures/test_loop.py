@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pytest
 import xarray as xr
@@ -121,3 +123,11 @@ def test_every_module_of_the_player_is_used_and_none_is_left_to_fetch():
     assert "\nimport " not in joined
     for module in set(PLAYER_DIR.glob("*.js")) - {PLAYER_DIR / "streamlit_remote.js"}:
         assert module.read_text(encoding="utf-8").splitlines()[0] in joined, module.name
+
+
+@pytest.mark.parametrize("entry", ["standalone.js", "streamlit.js"])
+def test_joined_modules_declare_no_name_twice(entry):
+    declaration = r"^(?:export )?(?:async )?(?:const|let|function|class) (\w+)"
+    names = re.findall(declaration, player_script(entry), re.MULTILINE)
+    assert "Player" in names
+    assert sorted(names) == sorted(set(names))
