@@ -69,6 +69,6 @@ def _describe_view(grid: Grid) -> str:
     lon, lat = grid.to_lonlat([x + step, x, x], [y, y, y + step])
     wide, tall = np.array(pyproj.Geod(ellps="WGS84").line_lengths(lon, lat)) / 1000
     return (
-        f"The grid is the satellite's own view, with pixels of {wide:.1f} by {tall:.1f} km in the "
+        f"As scanned, the satellite's pixels are {wide:.1f} by {tall:.1f} km in the "
         "middle and larger towards the limb; a region puts it on a map of true scale."
     )

@@ -44,7 +44,9 @@ def _folder_cases(grids: CardGrids, folder: Path) -> None:
 
     paths = {_name(path, folder): path for path in gallery_paths(folder)}
     heading, search, pager = st.columns([3, 3, 3], vertical_alignment="center")
-    heading.markdown(f"**{state.escape(folder.name)}** · {len(paths)} cases")
+    heading.markdown(
+        f"**{state.escape(folder.name)}** · {len(paths)} case{'s' * (len(paths) != 1)}"
+    )
     names = list(paths)
     if len(names) > _PAGE_SIZE:
         text = search.text_input(
