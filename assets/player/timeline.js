@@ -42,13 +42,15 @@ export class Timeline {
         );
       parts.push(this.#part("tick", time));
     });
+    const share = (issue - this.start) / this.span;
+    const edge = share < 0.06 ? "start" : share > 0.94 ? "end" : "middle";
     const roomy = (time) => !hasForecast || Math.abs(time - issue) > 0.22 * this.span;
     if (roomy(times[0]))
       parts.push(this.#part("label start", times[0], null, hourMinute(times[0])));
     if (this.span && roomy(times.at(-1)))
       parts.push(this.#part("label end", times.at(-1), null, hourMinute(times.at(-1))));
     if (hasForecast)
-      parts.push(this.#part("label issue", issue, null, `Issued ${hourMinute(issue)}`));
+      parts.push(this.#part(`label issue ${edge}`, issue, null, `Issued ${hourMinute(issue)}`));
     this.#track.replaceChildren(...parts, this.#thumb);
     Object.assign(this.root, { ariaValueMin: 0, ariaValueMax: times.length - 1 });
   }

@@ -140,6 +140,8 @@ def volume_panels(case: xr.Dataset, issue_time: TimeLike, before: int, after: in
         title = _VOLUME_PRODUCTS[name]
         if nyquist := case[name].attrs.get("nyquist_m_s"):
             title += f", folds at ±{float(nyquist):.0f} m/s"
+        elif name == "VRADH":
+            title += ", may be folded"
         field = observation(case, issue_time, before=before, after=after, variable=name)
         panels.append(Panel(title, field, colours.scale_for(case, name)))
     return panels

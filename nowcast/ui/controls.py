@@ -139,6 +139,6 @@ def _warnings(case: xr.Dataset, models: Sequence[Model]) -> list[str]:
         "Place unknown": "crs" not in case.coords,
         "1 gap" if gap_count == 1 else f"{gap_count} gaps": gap_count > 0,
         f"{who} trained on this case": bool(trained),
-        "Water vapour: skill unmeasured": is_water_vapour(case) and any(m.card for m in models),
+        "Water vapour: skill unmeasured": any(m.card for m in models) and is_water_vapour(case),
     }
     return [label for label, applies in labels.items() if applies]

@@ -38,11 +38,10 @@ def _to_first_page() -> None:
 
 def route() -> None:
     st.set_page_config(page_icon=ASSETS_DIR / "icon.svg", layout="wide")
-    names = [name for name in PAGES if (APP_DIR / "pages" / f"{name}.py").is_file()]
     alias = st.Page(
         _to_first_page, title=PAGES[_FIRST_PAGE], url_path=_FIRST_PAGE, visibility="hidden"
     )
-    chosen = st.navigation([*map(page, names), alias], position="top")
+    chosen = st.navigation([*map(page, PAGES), alias], position="top")
     st.set_page_config(page_title=f"{chosen.title} · Nowcast Desk")
     st.logo(ASSETS_DIR / "logo.svg")
     st.html(ASSETS_DIR / "app.css")
