@@ -1,0 +1,162 @@
+"""Following bands from scan to scan: identity, merges and splits, motion and life stage."""
+
+from dataclasses import dataclass, field
+from itertools import count
+
+import numpy as np
+
+from nowcast.squall.geometry import GAP_KM, Band
+from nowcast.squall.spine import distance_along, nearest, project
+
+FORMING, MATURE, DECAYING = "forming", "mature", "decaying"
+FASTEST_KMH = 110.0
+
+_LOST_MINUTES = 20  # a band may drop out of sight for this long and keep its number
+_LINKED_SHARE = 0.35  # of the shorter axis, that must lie near the other
+_MOTION_MINUTES, _LEAST_MOTION_MINUTES = 40, 9
+_HISTORY_MINUTES, _RECENT_MINUTES, _YOUNG_MINUTES = 120, 15, 30
+# Of the line's heaviest recent rain: decay begins under one share, and ends over the other.
+_DECAYING_SHARE, _RECOVERED_SHARE = 0.6, 0.85
+
+
+@dataclass(frozen=True, eq=False)
+class Tracked:
+    """A band at one scan. What can't be known yet is NaN or empty."""
+
+    band: Band
+    track: int
+    is_line: bool
+    stage: str
+    velocity_kmh: complex
+    """Across the line, east + 1j * north; motion along it doesn't move it."""
+    merged: tuple[int, ...]
+    split_from: int | None
+
+
+@dataclass(eq=False)
+class _Track:
+    number: int
+    minutes: list[float] = field(default_factory=list)
+    bands: list[Band] = field(default_factory=list)
+    rain: list[float] = field(default_factory=list)
+    line_since: float = np.inf
+    is_line: bool = False
+    stage: str = ""
+
+    def copy_as(self, number: int, share: float) -> "_Track":
+        """Rain is rescaled, so that a split isn't taken for decay, nor a merge for growth."""
+        kept = slice(int(np.searchsorted(self.minutes, self.minutes[-1] - _HISTORY_MINUTES)), None)
+        rain = [amount * share for amount in self.rain[kept]]
+        past = self.minutes[kept], self.bands[kept], rain
+        return _Track(number, *past, self.line_since, self.is_line, self.stage)
+
+
+class Tracker:
+    """Give it the scans in order. It never looks ahead, so it works the same live as in review."""
+
+    def __init__(self) -> None:
+        self._tracks: list[_Track] = []
+        self._numbers = count(1)
+        self._last_minute = -np.inf
+
+    def follow(self, minute: float, bands: list[Band], holds_line: bool) -> list[Tracked]:
+        """`bands` come best first; `holds_line` is the scan's verdict."""
+        patience = max(_LOST_MINUTES, min(minute - self._last_minute, 3 * _LOST_MINUTES))
+        known = [track for track in self._tracks if minute - track.minutes[-1] <= patience]
+        shared = np.array([[_shared_km(t, band, minute) for t in known] for band in bands])
+        shared = shared.reshape(len(bands), len(known))
+        heirs = _heirs(shared, known)
+        self._tracks = [track for i, track in enumerate(known) if not shared[:, i].any()]
+        line_goes_on = any(known[i].is_line for i in heirs.values())
+        found = []
+        for index, band in enumerate(bands):
+            track, merged, split_from = self._continued(index, bands, known, shared, heirs)
+            meets_rule = band.margin > 1 and (index == 0 or bool(track.minutes) or not known)
+            stands_in = index == 0 and not line_goes_on
+            track.is_line = holds_line and (track.is_line or meets_rule or stands_in)
+            if track.is_line and track.line_since > minute:
+                # A line that was there at the first scan is of unknown age, not young.
+                track.line_since = minute if self._last_minute > -np.inf else -np.inf
+            track.minutes.append(minute)
+            track.bands.append(band)
+            track.rain.append(band.rain)
+            track.stage = _stage(track)
+            self._tracks.append(track)
+            state = track.is_line, track.stage, _velocity_kmh(track)
+            found.append(Tracked(band, track.number, *state, merged, split_from))
+        self._last_minute = minute
+        return found
+
+    def _continued(
+        self,
+        index: int,
+        bands: list[Band],
+        known: list[_Track],
+        shared: np.ndarray,
+        heirs: dict[int, int],
+    ) -> tuple[_Track, tuple[int, ...], int | None]:
+        """The band's track so far, the tracks that end in it, and the one that it broke from."""
+        parents = np.flatnonzero(shared[index])
+        if not parents.size:
+            return _Track(next(self._numbers)), (), None
+        main = heirs.get(index, int(shared[index].argmax()))
+        ending = [i for i in parents if i not in heirs.values() and shared[:, i].argmax() == index]
+        family_rain = sum(bands[i].rain for i in np.flatnonzero(shared[:, main]))
+        joined = 1 + sum(known[i].rain[-1] for i in ending) / known[main].rain[-1]
+        number = known[main].number if index in heirs else next(self._numbers)
+        track = known[main].copy_as(number, joined * bands[index].rain / family_rain)
+        merged = tuple(known[i].number for i in ending)
+        return track, merged, None if index in heirs else known[main].number
+
+
+def _shared_km(track: _Track, band: Band, minute: float) -> float:
+    """The length along which a band lies within reach of a track's last axis; 0 if it is little."""
+    before = track.bands[-1]
+    reach_km = GAP_KM / 2 + FASTEST_KMH * (minute - track.minutes[-1]) / 60
+    shorter, longer = sorted((before, band), key=lambda each: each.length_km)
+    share = np.mean(np.abs(shorter.axis[:, None] - longer.axis).min(1) <= reach_km)
+    return float(share * shorter.length_km) if share >= _LINKED_SHARE else 0.0
+
+
+def _heirs(shared: np.ndarray, known: list[_Track]) -> dict[int, int]:
+    """Which track's number each band inherits: lines' first, and then the longest overlaps."""
+    claims = shared * [2 if track.is_line else 1 for track in known]
+    heirs = {}
+    while claims.any():
+        band, track = np.unravel_index(claims.argmax(), claims.shape)
+        heirs[int(band)] = int(track)
+        claims[band], claims[:, track] = 0, 0
+    return heirs
+
+
+def _velocity_kmh(track: _Track) -> complex:
+    """The median, over the last 40 minutes' axes, of the speed at which the line left each."""
+    axis, chord = track.bands[-1].axis, track.bands[-1].chord
+    ages = track.minutes[-1] - np.array(track.minutes)
+    normal, speeds = 1j * chord / abs(chord), []
+    usable = ages >= _LEAST_MOTION_MINUTES
+    oldest = max(_MOTION_MINUTES, ages[usable].min(initial=_HISTORY_MINUTES))
+    for index in np.flatnonzero(usable & (ages <= oldest)):
+        before = track.bands[index].axis
+        along, across = project(before, axis)
+        # The flanks of a bow lie at a slant to its motion, and so seem to move less.
+        facing = np.cos(np.angle(np.gradient(before)[nearest(before, axis)] / chord))
+        abreast = (along >= 0) & (along <= distance_along(before)[-1]) & (np.abs(facing) > 0.5)
+        if abreast.any():
+            speeds.append(np.median(across[abreast] / facing[abreast]) / ages[index] * 60)
+    return complex(normal * np.median(speeds)) if speeds else complex(np.nan, np.nan)
+
+
+def _stage(track: _Track) -> str:
+    minutes, rain = np.array(track.minutes), np.array(track.rain)
+    lags = minutes[:, None] - minutes
+    recent = (lags >= 0) & (lags <= _RECENT_MINUTES)
+    smoothed = recent @ rain / recent.sum(1)
+    if track.line_since > minutes[-1]:
+        return FORMING if smoothed[-1] > 1.2 * smoothed[0] else ""
+    limit = _RECOVERED_SHARE if track.stage == DECAYING else _DECAYING_SHARE
+    if not track.is_line or smoothed[-1] < limit * smoothed.max():
+        return DECAYING
+    if minutes[-1] - track.line_since < _YOUNG_MINUTES:
+        return FORMING
+    return MATURE if minutes[-1] - minutes[0] >= _RECENT_MINUTES else ""
