@@ -9,9 +9,10 @@ from torch import Tensor
 from nowcast.motion.advection import FLOW_CELL_PX, resize
 from nowcast.networks.distribution import Distribution
 
-# The noise's power falls as wavenumber ^ -_SLOPE below this wavelength. Chosen on validation,
-# to give members the observed spectrum.
-_OUTER_SCALE_PX, _SLOPE = 40.0, 2.6
+# The noise's power falls as wavenumber ^ -slope at wavelengths under its outer scale. Errors grow in
+# size with the lead, so each renewal has its own (outer scale in pixels, slope). Chosen on
+# validation, to give members the observed spectrum.
+_SPECTRA = ((30.0, 3.0), (60.0, 4.0), (90.0, 4.0))
 _RENEWAL_STEPS = 8.0  # after this many steps the noise has nothing in common with itself
 _DRY_LOG_ODDS = -6.0
 
@@ -49,12 +50,13 @@ def draw_members(
     return members.unflatten(-1, (rows, columns))
 
 
-def _noise(shape: tuple[int, int], count: int, seed: int) -> Tensor:
+def _noise(shape: tuple[int, int], count: int, renewal: int) -> Tensor:
     """Periodic Gaussian fields of unit variance, (count, pixel)."""
     down, across = torch.fft.fftfreq(shape[0])[:, None], torch.fft.fftfreq(shape[1])
-    amplitude = (down**2 + across**2 + _OUTER_SCALE_PX**-2) ** (-_SLOPE / 4)
+    outer_px, slope = _SPECTRA[min(renewal, len(_SPECTRA) - 1)]
+    amplitude = (down**2 + across**2 + outer_px**-2) ** (-slope / 4)
     amplitude = (amplitude / amplitude.square().mean().sqrt())[:, : shape[1] // 2 + 1]
-    generator = torch.Generator().manual_seed(seed)
+    generator = torch.Generator().manual_seed(renewal)
     fields = torch.empty(count, *shape)
     for field in fields:
         white = torch.randn(shape, generator=generator)

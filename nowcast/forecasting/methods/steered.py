@@ -21,17 +21,21 @@ from nowcast.networks.distribution import Distribution
 from nowcast.networks.steered import Past, Steered
 
 View = tuple[bool, bool, bool]  # mirrored left to right, mirrored top to bottom, transposed
-_AS_IT_IS: View = (False, False, False)
+# The weather doesn't mind which way is north, so every view gives a forecast of its own.
+_ALL_VIEWS: list[View] = list(product((False, True), (False, True), (False, True)))
+_USUAL_VIEWS = {
+    "radar": _ALL_VIEWS[:1],
+    # Satellite grids are coarse and their steps long, which leaves time for four.
+    "satellite": [view for view in _ALL_VIEWS if sum(view) % 2 == 0],
+}
 
 
 def steered(scene: Scene, model: Model, leads: Sequence[float]) -> Outlook:
-    return _outlook(scene, model, leads, [_AS_IT_IS])
+    return _outlook(scene, model, leads, _USUAL_VIEWS[scene.history.kind])
 
 
 def blended(scene: Scene, model: Model, leads: Sequence[float]) -> Outlook:
-    """The weather doesn't mind which way is north, so every view is a forecast of its own."""
-    both = (False, True)
-    return _outlook(scene, model, leads, list(product(both, both, both)))
+    return _outlook(scene, model, leads, _ALL_VIEWS)
 
 
 def _outlook(scene: Scene, model: Model, leads: Sequence[float], views: Sequence[View]) -> Outlook:
