@@ -11,7 +11,7 @@ export const INK = {
 };
 
 export const font = (size, weight = 400) =>
-  `${weight} ${size}px "Source Sans", system-ui, "Noto Sans CJK SC", sans-serif`;
+  `${weight} ${size}px "Source Sans", system-ui, "Nowcast Sans SC", "Noto Sans CJK SC", sans-serif`;
 
 // The canvas's context, cleared, for drawing in CSS pixels at the screen's full resolution.
 export function sizedContext(canvas, width, height) {

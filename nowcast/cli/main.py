@@ -17,6 +17,8 @@ VERBS = (
     "squall",
     "rain",
     "explain",
+    "report",
+    "watch",
     "train",
     "models",
 )

@@ -41,7 +41,7 @@ def time_text(
     time: np.datetime64 | pd.Timestamp, zone: str | None = None, *, dated: bool = False
 ) -> str:
     """As "2026-08-21 12:30 UTC (14:30 CEST)"."""
-    utc = f"{pd.Timestamp(time):{'%Y-%m-%d ' * dated}%H:%M} UTC"
+    utc = f"{pd.Timestamp(time):{'%Y-%m-%d %H:%M' if dated else '%H:%M'}} UTC"
     return f"{utc} ({local_text(time, zone)})" if zone else utc
 
 

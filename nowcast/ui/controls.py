@@ -7,9 +7,9 @@ import pandas as pd
 import streamlit as st
 import xarray as xr
 
-from nowcast.case import assumptions, gaps, has_real_times, is_simulated, kind_of, step_minutes
+from nowcast.case import assumptions, kind_of, step_minutes
+from nowcast.figures.labels import case_labels
 from nowcast.forecasting.registry import DEFAULT_MODEL, Model, list_models
-from nowcast.forecasting.tasks import is_water_vapour
 from nowcast.geo.grid import Grid
 from nowcast.geo.outlines import cities
 from nowcast.simulate.catalogue import EMBEDDED
@@ -122,23 +122,8 @@ def case_header(
     facts += dict.fromkeys(f"run on {ahead.attrs['device']}" for ahead in forecasts)
     assumed = dict.fromkeys(line for each in (case, *forecasts) for line in assumptions(each))
     with st.container(horizontal=True, vertical_alignment="center", width="content"):
-        badges = [f":orange-badge[{state.escape(label)}]" for label in _warnings(case, models)]
+        badges = [f":orange-badge[{state.escape(label)}]" for label in case_labels(case, models)]
         st.markdown(" ".join([*badges, f":small[:gray[{state.escape(' · '.join(facts))}]]"]))
         if assumed:
             with st.popover(f"Assumed ({len(assumed)})", type="tertiary"):
                 st.markdown("\n".join(f"- {state.escape(line)}" for line in assumed))
-
-
-def _warnings(case: xr.Dataset, models: Sequence[Model]) -> list[str]:
-    trained = [model.title for model in models if model.was_trained_on(case)]
-    who = trained[0] if len(trained) == 1 else f"{len(trained)} models"
-    gap_count = len(gaps(case))
-    labels = {
-        "Simulated": is_simulated(case),
-        "Placeholder times": not has_real_times(case),
-        "Place unknown": "crs" not in case.coords,
-        "1 gap" if gap_count == 1 else f"{gap_count} gaps": gap_count > 0,
-        f"{who} trained on this case": bool(trained),
-        "Water vapour: skill unmeasured": any(m.card for m in models) and is_water_vapour(case),
-    }
-    return [label for label, applies in labels.items() if applies]

@@ -18,7 +18,9 @@ from nowcast.ui.desk import Desk
 from nowcast.ui.desk_point import point_notes
 from nowcast.ui.desk_views import VIEWS
 from nowcast.ui.jobs import Jobs
+from nowcast.ui.notebook import annotated_loop
 from nowcast.ui.player import show_loop
+from nowcast.ui.review_downloads import review_button
 from nowcast.verification.contingency import THRESHOLDS, UNITS
 
 _CALIBRATIONS = {"Networks": None, "All models": True, "None (raw)": False}
@@ -48,12 +50,13 @@ def show_desk(case: xr.Dataset, views: Sequence[str], jobs: Jobs) -> Desk:
         with st.popover("Options", disabled=case.sizes["time"] == 1):
             desk = Desk(case, issue, models, jobs, _lead_picker(case), _calibration_picker())
             _download(desk, thresholds)
+        review_button(desk, "Review")
     loop = view.make(desk, *thresholds)
     notes = point_notes(desk)
     with row:
         st.space("stretch")
         controls.case_header(case, models, desk.shown)
-    show_loop(loop, key="desk", point_notes=notes)
+    show_loop(annotated_loop(loop), key="desk", point_notes=notes)
     return desk
 
 

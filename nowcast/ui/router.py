@@ -18,6 +18,8 @@ PAGES = {
     "dualpol": "Dual polarisation",
     "satellite": "Satellite",
     "drill": "Drill",
+    "review": "Review",
+    "live": "Live",
     "models": "Models",
 }
 _FIRST_PAGE = "radar"

@@ -17,7 +17,7 @@ from nowcast.simulate.catalogue import EMBEDDED
 from nowcast.ui import references
 from nowcast.ui.references import is_shared_server as is_shared_server
 from nowcast.ui.visitor import owner as owner
-from nowcast.verification.schedule import issue_times
+from nowcast.verification.schedule import middle_issue_time
 
 Need = Literal["radar", "satellite", "dualpol"]
 
@@ -147,10 +147,7 @@ def _default_issue_index(case: xr.Dataset) -> int:
     count, reference = case.sizes["time"], case_reference()
     if reference in EMBEDDED:
         return min(EMBEDDED[reference].issue_index, count - 1)
-    if count <= 2:
-        return count - 1
-    scorable = issue_times(case, every=1)
-    return int(np.searchsorted(case["time"].values, scorable[len(scorable) // 2]))
+    return int(np.searchsorted(case["time"].values, middle_issue_time(case)))
 
 
 def set_issue_time(time: TimeLike) -> None:

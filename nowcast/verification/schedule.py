@@ -48,6 +48,14 @@ def issue_times(case: xr.Dataset, every: int = 5, period: Period | None = None) 
     raise InputError(f"The period holds no issue time; this case has them from {start} to {end}.")
 
 
+def middle_issue_time(case: xr.Dataset) -> np.datetime64:
+    """A scan with both a past to learn from and a future to check, if the case has one."""
+    if case.sizes["time"] <= 2:
+        return case["time"].values[-1]
+    scorable = issue_times(case, every=1)
+    return scorable[len(scorable) // 2]
+
+
 def _within(times: np.ndarray, period: Period) -> np.ndarray:
     start, end = period
     times = times if start is None else times[times >= as_utc(start)]

@@ -10,11 +10,12 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from nowcast.case import TimeLike, as_utc, fingerprint
+from nowcast.case import TimeLike, as_utc, fingerprint, step_minutes
 from nowcast.errors import InputError
-from nowcast.figures.local_time import checked_zone
+from nowcast.figures.local_time import checked_zone, time_text
 from nowcast.settings import data_dir
 from nowcast.storage import read_json, write_json
+from nowcast.verification.schedule import matching_scans
 from nowcast.workflows.storm_reports import reports_as_json, reports_from_json
 
 FORMAT_VERSION = 1
@@ -37,6 +38,15 @@ class Notes:
             raise InputError(f"A case's notes may be up to {MAX_CHARACTERS:,} characters long.")
         if len(self.marks) > MAX_MARKS:
             raise InputError(f"Up to {MAX_MARKS} frames of a case can be marked.")
+
+
+def scan_time(case: xr.Dataset, time: TimeLike) -> np.datetime64:
+    """The time of the scan that stands for this one, since only scans can be marked."""
+    times, wanted = case["time"].values, as_utc(time)
+    (index,) = matching_scans(times, np.array([wanted]), step_minutes(case) or 5)
+    if index < 0:
+        raise InputError(f"There is no scan at {time_text(wanted, dated=True)} to mark.")
+    return times[index]
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,1 @@
+"""Case reviews: one offline HTML file, and figures for a paper or a talk."""

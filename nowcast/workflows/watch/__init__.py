@@ -1,0 +1,1 @@
+"""A live desk: forecasts, scores and alerts for the scans that land in a folder."""
