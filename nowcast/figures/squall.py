@@ -19,6 +19,14 @@ VERDICT, NETWORK, RULE, LABEL = "#ff6b5e", "#b57bee", "#35b56a", "#e0a800"
 _AXIS, _CANDIDATE, _PATH = "#ffffff", "#c3ccd8", "#ff9de2"
 _NAMED_PERIODS = 4  # with more, their onsets' and ends' labels would overlap
 _MARKED_CITIES = 8
+_READ_OUT = {
+    "probability": "Probability {:.0%}",
+    "network_probability": "Network alone {:.0%}",
+    "chance": "Forecast {:.0%}",
+    "length_km": "Length {:.0f} km",
+    "speed_kmh": "Speed {:.0f} km/h",
+    "stage": "{}",
+}
 
 
 def timeline_chart(
@@ -30,7 +38,7 @@ def timeline_chart(
     height: int = 300,
 ) -> go.Figure:
     """Probability, the rule's verdict and length. Nothing shows that isn't in the arguments."""
-    figure = make_subplots(3, 1, True, row_heights=[0.52, 0.13, 0.35], vertical_spacing=0.04)
+    figure = make_subplots(3, 1, True, row_heights=[0.48, 0.19, 0.33], vertical_spacing=0.04)
     times = timeline["time"].values
     _curve(figure, 1, times, timeline["probability"], "Probability", VERDICT, width=2.4)
     _curve(figure, 1, times, timeline["network_probability"], "Network alone", NETWORK, width=1.3)
@@ -40,28 +48,35 @@ def timeline_chart(
         _strip(figure, labels.index[~labels], "Yours", "Your label: none", MUTED, "square-open")
     _curve(figure, 3, times, timeline["length_km"], "Length", MUTED, width=2)
     figure.add_hline(MIN_LENGTH_KM, row=3, col=1, line={"color": MUTED, "width": 1, "dash": "dot"})
+    scans = timeline.to_dataframe()
     if outlook is not None:
         _add_outlook(figure, outlook)
-        times, issue_time = np.union1d(times, outlook.timeline["time"].values), outlook.issue_time
+        scans = scans.join(outlook.timeline["chance"].to_series(), how="outer")
+        times, issue_time = scans.index.to_numpy(), outlook.issue_time
     half_step = np.timedelta64(round(30 * (step_minutes(timeline) or 5)), "s")
     _add_periods(figure, timeline, half_step)
-    _add_click_targets(figure, times, half_step)
+    _add_click_targets(figure, scans, half_step)
     if issue_time is not None:
         at = pd.Timestamp(as_utc(issue_time))
         figure.add_shape(type="line", x0=at, x1=at, y0=0, y1=1, yref="paper", line_color=MUTED)
         _note(figure, at, "issued", MUTED, y=0, yanchor="bottom", xanchor="right")
     span = pd.to_datetime([times[0] - half_step, times[-1] + half_step])
-    figure.update_xaxes(type="date", range=span, hoverformat="%d %b %H:%M UTC", tickformat="%H:%M")
+    figure.update_xaxes(type="date", range=span, tickformat="%H:%M")
     figure.update_yaxes(fixedrange=True)
     styled(figure, height=height)
     strips = ["Yours"] * (labels is not None and len(labels) > 0) + ["Rule"]
     return figure.update_layout(
         yaxis={"range": [-0.04, 1.04], "tickformat": ".0%", "tickvals": [0, 0.5, 1]},
-        yaxis2={"type": "category", "categoryarray": strips, "range": [-0.5, len(strips) - 0.5]},
+        yaxis2={
+            "type": "category",
+            "categoryarray": strips,
+            "range": [-0.5, len(strips) - 0.5],
+            "dtick": 1,
+            "tickfont_size": 10,
+        },
         yaxis3={"rangemode": "tozero", "ticksuffix": " km", "nticks": 3},
         xaxis3_ticksuffix="Z",
-        hovermode="x unified",
-        hoversubplots="axis",
+        hovermode="closest",
         margin_t=22,
     ).update_annotations(font_size=12)
 
@@ -81,7 +96,7 @@ def _curve(
         name=name,
         mode="lines" if len(times) > 1 else "markers",
         line={"color": colour, **line},
-        hovertemplate="%{y:.0%}" if row == 1 else "%{y:.0f} km",
+        hoverinfo="skip",
     )
     figure.add_trace(trace, row, 1)
 
@@ -126,12 +141,26 @@ def _note(figure: go.Figure, at: pd.Timestamp, text: str, colour: str, **place: 
     )
 
 
-def _add_click_targets(figure: go.Figure, times: np.ndarray, half_step: np.timedelta64) -> None:
-    """Lines can't be selected, so an unseen bar stands at each scan."""
-    clear = {"marker_opacity": 0, "selected_marker_opacity": 0, "unselected_marker_opacity": 0}
-    width_ms = 2 * half_step / MINUTE * 60_000
-    bars = go.Bar(x=times, y=np.ones(len(times)), width=width_ms, hoverinfo="none", **clear)
-    figure.add_trace(bars.update(showlegend=False), 1, 1)
+def _add_click_targets(figure: go.Figure, scans: pd.DataFrame, half_step: np.timedelta64) -> None:
+    """Lines can't be clicked, so an unseen bar stands at each scan and carries its read-out."""
+    bars = go.Bar(
+        x=scans.index.to_numpy(),
+        width=2 * half_step / MINUTE * 60_000,
+        hovertext=[_read_out(time, scan.dropna()) for time, scan in scans.iterrows()],
+        hoverinfo="text",
+        showlegend=False,
+        marker={"color": MUTED, "opacity": 0},
+        selected_marker_opacity=0.35,
+        unselected_marker_opacity=0,
+    )
+    longest_km = np.nanmax([*scans["length_km"], 1.2 * MIN_LENGTH_KM])
+    for row, top in ((1, 1), (3, longest_km)):
+        figure.add_trace(go.Bar(bars, y=np.full(len(scans), top)), row, 1)
+
+
+def _read_out(time: pd.Timestamp, scan: pd.Series) -> str:
+    said = [pattern.format(scan[name]) for name, pattern in _READ_OUT.items() if name in scan]
+    return "<br>".join([f"<b>{time:%H:%M} UTC</b>", *filter(None, said)])
 
 
 def line_shapes(survey: Survey) -> list[Shape]:
@@ -164,6 +193,15 @@ def outlook_shapes(outlook: LineOutlook) -> list[Shape]:
     ]
     coming = outlook.arrivals().query("not is_there").head(_MARKED_CITIES).to_dict("records")
     return area + [
-        Shape("marker", [city["x"]], [city["y"]], _PATH, "", "Cities in the path", start, end)
+        Shape(
+            "marker",
+            [city["x"]],
+            [city["y"]],
+            _PATH,
+            city["place"],
+            "Cities in the path",
+            start,
+            end,
+        )
         for city in coming
     ]

@@ -18,6 +18,7 @@ from nowcast.geo.outlines import cities
 from nowcast.squall.detect import Survey, survey_lines
 from nowcast.squall.geometry import THRESHOLD_DBZ, Band, bridged
 from nowcast.squall.scans import PIXEL_KM
+from nowcast.squall.spine import nearest, points_of
 from nowcast.squall.tracks import FASTEST_KMH
 from nowcast.squall.verdict import steady_verdict
 
@@ -28,6 +29,7 @@ Place = tuple[str, float, float]  # name, and x and y in metres
 
 _WINDOW_SHARES = (0.1, 0.5, 0.9)
 _MOST_CITIES = 2000
+_MOVING_KMH, _INFLUENCE_KM = 15, 120
 
 
 @dataclass(frozen=True, eq=False)
@@ -118,7 +120,23 @@ def follow_lines(
         # Closing fills the ground that a narrow line jumps between two scans.
         swept.append(_grown(~_grown(~_grown(before | footprint, reach), reach), 1))
     lengths_km = [max((band.length_km for band in e.bands), default=0) for e in evidence]
-    return verdicts, np.array(lengths_km), np.stack(swept)
+    ground = np.stack(swept)
+    return verdicts, np.array(lengths_km), ground & ~_passed(survey, ground.any(0))
+
+
+def _passed(survey: Survey, asked: np.ndarray) -> np.ndarray:
+    """Of the asked pixels, those behind a moving line and before no other: their rain trails it."""
+    points = points_of(*np.nonzero(asked))
+    behind, before = np.zeros((2, len(points)), bool)
+    for line in survey.lines_at():
+        offset = points - line.band.axis[nearest(line.band.axis, points)]
+        recedes = (line.speed_kmh >= _MOVING_KMH) & ((offset * np.conj(line.velocity_kmh)).real < 0)
+        near = np.abs(offset) <= _INFLUENCE_KM
+        behind |= near & recedes
+        before |= near & ~recedes
+    passed = np.zeros_like(asked)
+    passed[asked] = behind & ~before
+    return passed & ~present_ground(survey)
 
 
 def present_ground(survey: Survey) -> np.ndarray:
@@ -147,7 +165,7 @@ def _arrival_maps(survey: Survey, swept: np.ndarray, step_minutes: float) -> xr.
     earliest, likely, latest = minutes[:, 0] - step_minutes * np.array([1, 0.5, 0])[:, None, None]
     is_there = present_ground(survey)
     windows = {"earliest_minutes": earliest, "likely_minutes": likely, "latest_minutes": latest}
-    maps = {"chance": chance, "is_there": is_there}
+    maps = {"chance": chance.astype(float).round(4), "is_there": is_there}
     maps |= {name: np.where(is_there, 0, values) for name, values in windows.items()}
     variables = {name: (("y", "x"), values) for name, values in maps.items()}
     return xr.Dataset(variables, survey.analysis.grid.coords())

@@ -49,6 +49,7 @@ class Line:
     x: np.ndarray  # the axis, in the grid's metres
     y: np.ndarray
     band: Band
+    velocity_kmh: complex  # along the grid's x + 1j * y
 
 
 @dataclass(frozen=True, eq=False)
@@ -142,4 +143,5 @@ def _line(time: np.datetime64, tracked: Tracked, analysis: Analysis) -> Line:
         x=x,
         y=y,
         band=band,
+        velocity_kmh=tracked.velocity_kmh,
     )

@@ -47,6 +47,15 @@ def test_a_fast_line_skips_no_ground_and_other_storms_sweep_none():
     assert not swept[80, east_km > -40].any()
 
 
+def test_heavy_rain_that_trails_a_line_is_no_arrival():
+    case = marching_line(5)
+    survey, later = survey_lines(case.isel(time=slice(4))), read_frames(case, [4])
+    trailed = np.maximum(later, cells([-110], width_km=50))
+    swept = follow_lines(survey, case["time"].values[4:], trailed)[2][0]
+    assert swept[80, np.abs(points().real[80] + 75).argmin()]
+    assert not swept[points().real < -100].any()
+
+
 def test_a_dry_case_has_an_empty_outlook():
     dry = look_ahead(case_of([np.zeros((40, 40))] * 10), members=2)
     assert not dry.timeline["chance"].any() and dry.arrivals().empty and not dry.outlines()
