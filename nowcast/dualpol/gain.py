@@ -132,7 +132,7 @@ def _rain(case: xr.Dataset, parts: xr.Dataset) -> tuple[np.ndarray, np.ndarray, 
 def _nowcast(case: xr.Dataset, parts: xr.Dataset) -> tuple[np.ndarray, np.ndarray, str] | None:
     from nowcast.dualpol.causal import forecast
 
-    model = forecast.causal_model(case, parts["issue_time"].values[()], zh_alone=True)
+    model = forecast.causal_model(case, parts["issue_time"].data[()], zh_alone=True)
     truth = np.fmax.reduce(forecast.observed_levels(case, model.history), axis=0)
     if np.isnan(truth).all():
         return None

@@ -11,6 +11,7 @@ import xarray as xr
 from nowcast.case import MINUTE, step_minutes
 from nowcast.errors import InputError
 from nowcast.geo.grid import Grid
+from nowcast.io.places import PLACE_COLUMNS, placed
 from nowcast.io.tables import Column, read_table
 
 _RAIN_WORDS = (
@@ -24,14 +25,11 @@ _RAIN_WORDS = (
     "降水量",
 )
 _RATE_WORDS = ("rain_rate", "rainfall_rate", "precipitation_rate", "rate", "intensity", "雨强")
-_HEADERS = [f"{w}{unit}" for w in (*_RATE_WORDS, *_RAIN_WORDS) for unit in ("_mm_h", "_mm", "")]
+_HEADERS = [f"{w}{unit}" for unit in ("_mm_h", "_mm", "") for w in (*_RAIN_WORDS, *_RATE_WORDS)]
 _COLUMNS = (
     Column("time", ("time_utc", "datetime", "timestamp", "valid_time", "date", "时间"), "time"),
     Column("rain", (*_HEADERS, "mm/h", "mm")),
-    Column("lon", ("longitude", "long", "lng", "经度"), required=False),
-    Column("lat", ("latitude", "纬度"), required=False),
-    Column("x", ("x_m",), required=False),
-    Column("y", ("y_m",), required=False),
+    *PLACE_COLUMNS,
     Column("minutes", ("period_minutes", "duration_minutes"), required=False),
 )
 _SINGLE_SCAN_MINUTES = 6.0
@@ -51,7 +49,9 @@ def read_gauges(source: str | os.PathLike[str] | bytes, case: xr.Dataset) -> Rea
     table = read_table(source, _COLUMNS)
     given, grid = len(table), Grid.of(case)
     is_rate = _is_rate(table.attrs["headers"]["rain"])
-    table = _placed(table, grid).dropna(subset=["time", "x", "y"])
+    table = placed(table, grid, "gauges").dropna(subset=["time", "x", "y"])
+    if table["rain"].isna().all():
+        raise InputError("No row of the gauges has all of a time, a place and a rain value.")
     table = table.drop_duplicates(["time", "x", "y", "rain"])
     minutes = pd.Series(0.0, table.index) if is_rate else _periods(table)
     row, column = np.rint(grid.to_pixel(table["x"], table["y"]))
@@ -83,19 +83,6 @@ def _is_rate(header: str) -> bool:
         f"The unit of the column '{header}' is unclear; call it 'rain (mm/h)' for rates or "
         "'rain (mm)' for totals."
     )
-
-
-def _placed(table: pd.DataFrame, grid: Grid) -> pd.DataFrame:
-    if {"lon", "lat"} <= set(table) and (grid.crs or not {"x", "y"} <= set(table)):
-        if grid.crs is None:
-            raise InputError("The case's place is unknown, so give the gauges' x and y in metres.")
-        x, y = grid.from_lonlat(table["lon"], table["lat"])
-        return table.assign(x=x, y=y)
-    if not {"x", "y"} <= set(table):
-        raise InputError("The gauges need columns lon and lat, or x and y in the case's metres.")
-    if any("km" in table.attrs["headers"][axis].casefold() for axis in "xy"):
-        return table.assign(x=1000 * table["x"], y=1000 * table["y"])
-    return table
 
 
 def _periods(table: pd.DataFrame) -> pd.Series:

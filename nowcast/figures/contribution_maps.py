@@ -70,7 +70,7 @@ def _observed_panel(case: xr.Dataset, parts: xr.Dataset) -> Panel:
     """Reflectivity over the result's times; for a nowcast, from the issue time."""
     count = parts.sizes["time"]
     if "issue_time" in parts.coords:
-        field = observation(case, parts["issue_time"].values[()], before=0, after=count)
+        field = observation(case, parts["issue_time"].data[()], before=0, after=count)
     else:
         field = observation(case, parts["time"].values[-1], before=count - 1, after=0)
     return Panel("Observed ZH, column maximum", field, colours.REFLECTIVITY)
