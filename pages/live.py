@@ -25,6 +25,8 @@ with options, st.popover("Reading", width="stretch"):
 
 watch = live.chosen_watch(typed if following else "", models, reading)
 if watch is None:
+    with place:
+        live.idle_place_picker()
     live.show_welcome(following)
 else:
     live.show_desk(watch, radius_km, place)

@@ -1,4 +1,4 @@
-"""What must not be overlooked about a case, on every page and export."""
+"""Words that pages and exports share: what must not be overlooked about a case, and positions."""
 
 from collections.abc import Sequence
 
@@ -7,6 +7,7 @@ import xarray as xr
 from nowcast.case import gaps, has_real_times, is_simulated
 from nowcast.forecasting.registry import Model
 from nowcast.forecasting.tasks import is_water_vapour
+from nowcast.geo.grid import Grid
 
 
 def case_labels(case: xr.Dataset, models: Sequence[Model] = ()) -> list[str]:
@@ -22,3 +23,10 @@ def case_labels(case: xr.Dataset, models: Sequence[Model] = ()) -> list[str]:
         "Water vapour: skill unmeasured": any(m.card for m in models) and is_water_vapour(case),
     }
     return [label for label, applies in labels.items() if applies]
+
+
+def position_text(grid: Grid, x: float, y: float) -> str:
+    if grid.crs is None:
+        return f"x {x / 1000:.0f} km, y {y / 1000:.0f} km"
+    lon, lat = map(float, grid.to_lonlat(x, y))
+    return f"{abs(lat):.2f}°{'NS'[lat < 0]} {abs(lon):.2f}°{'EW'[lon < 0]}"

@@ -46,6 +46,13 @@ def forecast_panel(model: Model, ahead: xr.Dataset, observed: Panel) -> Panel:
     return Panel(model.title, field, colours.scale_for(ahead), model.colour, observed)
 
 
+def model_panel(model: Model, ahead: xr.Dataset | str, observed: Panel) -> Panel:
+    """A forecast, or the sentence that says why there is none."""
+    if isinstance(ahead, str):
+        return Panel(model.title, None, observed.scale, model.colour, message=ahead)
+    return replace(forecast_panel(model, ahead, observed), message="Beyond the last lead")
+
+
 def probability_panel(model: Model, ahead: xr.Dataset, observed: Panel) -> Panel:
     field = ahead["probability"].isel(threshold=0)
     event = event_text(float(field["threshold"]), kind_of(ahead))

@@ -2,6 +2,7 @@
 
 import secrets
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -19,6 +20,7 @@ from nowcast.ui.charts import show_chart
 from nowcast.ui.player import show_loop
 from nowcast.verification.tables import by_lead
 from nowcast.verification.verdict import BASELINE
+from nowcast.workflows.watch.demo import SECONDS_A_SCAN, DemoFeed
 from nowcast.workflows.watch.follower import Status, follow, unfollow
 from nowcast.workflows.watch.places import RADIUS_KM, Place, place_at
 from nowcast.workflows.watch.situation import Situation
@@ -67,12 +69,20 @@ def chosen_watch(
 ) -> Watch | None:
     """None if nothing is to be followed. A relative path starts from the cases folder."""
     name, cases = typed.strip().strip("\"'"), cases_dir()
-    if not name:
+    if name:
+        st.session_state.pop("live_demo", None)
+    elif "live_demo" in st.session_state:
+        return st.session_state["live_demo"].watch(models)
+    else:
         unfollow(_viewer())
         return None
     folder = references.allowed_path(name if cases is None or name[0] == "~" else cases / name)
     stated = {option: value for option, read in reading.items() if (value := read()) is not None}
     return Watch(folder, models, reading=stated)
+
+
+def idle_place_picker() -> None:
+    st.selectbox("Place", (), placeholder="Once a scan is in", disabled=True)
 
 
 def show_welcome(following: bool) -> None:
@@ -88,6 +98,13 @@ def show_welcome(following: bool) -> None:
         "- To keep the forecasts, and to go on without a browser, run "
         "`nowcast watch FOLDER -o FORECASTS`."
     )
+    st.button(
+        "Try it on a simulated feed",
+        key="start_demo",
+        type="primary",
+        on_click=lambda: st.session_state.update(live_demo=DemoFeed()),
+        help=f"The simulated squall line, with a new scan every {SECONDS_A_SCAN} seconds.",
+    )
 
 
 def show_desk(watch: Watch, radius_km: float, place_column: DeltaGenerator) -> None:
@@ -95,7 +112,12 @@ def show_desk(watch: Watch, radius_km: float, place_column: DeltaGenerator) -> N
     situation, top = status.situation, st.container(horizontal=True, vertical_alignment="center")
     with top:
         _show_pulse(watch, status)
+        if "live_demo" in st.session_state:
+            stop = partial(st.session_state.pop, "live_demo", None)
+            st.button("End the simulated feed", key="end_demo", on_click=stop, type="tertiary")
     if situation is None:
+        with place_column:
+            idle_place_picker()
         return
     case, point = situation.case, state.point(situation.case)
     with place_column:
@@ -114,6 +136,8 @@ def show_desk(watch: Watch, radius_km: float, place_column: DeltaGenerator) -> N
 def _show_pulse(watch: Watch, shown: Status) -> None:
     """The age of the newest scan. It draws the whole page again when there is news."""
     status = follow(watch, _viewer())
+    if "live_demo" in st.session_state and not status.backlog:
+        st.session_state["live_demo"].advance()
     if status.situation is not shown.situation or status.scores is not shown.scores:
         st.rerun()
     situation = status.situation

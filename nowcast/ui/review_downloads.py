@@ -1,5 +1,6 @@
 """Buttons that make a review or one of its figures when they are pressed."""
 
+import time
 from functools import partial
 from typing import Any
 
@@ -18,6 +19,8 @@ _REVIEW_HELP = (
     "One HTML file that opens offline: the loops, the scores, the squall timeline, your notes "
     "and the models' versions."
 )
+# The press that asks for a review also leaves the notes' box, and that text must reach the disk.
+_SAVING_SECONDS = 0.5
 _FORMAT_NAMES = {".nc": "NetCDF", ".tif": "GeoTIFF"}
 
 
@@ -78,6 +81,8 @@ def made_file(
     from nowcast.workflows.review.content import Review
     from nowcast.workflows.review.exports import export
 
+    if suffix == ".html":
+        time.sleep(_SAVING_SECONDS)
     models = [model] if model else desk.models
     review = Review(desk.case, desk.issue, models, notes.read(), desk.lead_minutes, desk.calibrated)
     return export(review, suffix, **options)

@@ -42,6 +42,12 @@ def _saving(change: Callable[[], None]) -> Callable[[], None]:
     return save
 
 
+def _fill(key: str, saved: str) -> None:
+    """Only if it differs: setting a field would wipe what is being typed into it."""
+    if st.session_state.get(key) != saved:
+        st.session_state[key] = saved
+
+
 def zone_picker(case: xr.Dataset) -> None:
     book = notebook(case)
     st.session_state["time_zone"] = book.read().time_zone
@@ -79,7 +85,7 @@ def show_marking_loop(desk: Desk) -> None:
 def show_notes(case: xr.Dataset) -> None:
     book = notebook(case)
     key = f"notes-{book.path.stem}"
-    st.session_state[key] = book.read().text
+    _fill(key, book.read().text)
     st.text_area(
         "Notes",
         key=key,
@@ -101,9 +107,8 @@ def show_marks(case: xr.Dataset) -> None:
 def _show_mark(case: xr.Dataset, time: np.datetime64, caption: str) -> None:
     book, clock = notebook(case), hour_minute(time)
     key = f"mark-{book.path.stem}-{time}"
-    sought = {"review_seek": (state.case_key(), time)}
-    st.button(clock, key=f"go-{key}", on_click=st.session_state.update, args=(sought,))
-    st.session_state[key] = caption
+    st.button(clock, key=f"go-{key}", on_click=_seek, args=(time,))
+    _fill(key, caption)
     st.text_input(
         f"Caption of {clock}",
         key=key,
@@ -120,13 +125,21 @@ def _show_mark(case: xr.Dataset, time: np.datetime64, caption: str) -> None:
     )
 
 
+def _seek(time: np.datetime64) -> None:
+    """The loop moves only when the time changes, so a second press asks for a millisecond more."""
+    again = st.session_state.get("review_seek") == (state.case_key(), time)
+    st.session_state["review_seek"] = state.case_key(), time + np.timedelta64(int(again), "ms")
+
+
 def show_reports(case: xr.Dataset) -> None:
     book = notebook(case)
     reports, key = book.read().reports, f"reports-{book.path.stem}"
     outcome = st.session_state.pop("reports_outcome", None)
     if reports.empty:
         load = partial(_load_reports, case, key)
-        st.file_uploader("Storm reports (CSV)", key=key, on_change=load, help=_CSV_HELP)
+        st.file_uploader(
+            "Storm reports (CSV)", key=key, on_change=load, help=_CSV_HELP, max_upload_size=50
+        )
         if outcome:
             st.error(state.escape(outcome))
         return

@@ -47,6 +47,14 @@ def test_reports_and_local_time_are_on_every_loop(open_page, name):
         assert "14:10 CEST" in timeline
 
 
+def wait_until(has_come):
+    (running,) = (each for each in follower._followers.values() if each.is_wanted)
+    while not has_come(running.status):
+        assert running.thread.is_alive(), running.status.trouble
+        time.sleep(0.05)
+    return running
+
+
 def test_following_a_folder_shows_the_age_and_an_alert(open_page, tmp_path, monkeypatch):
     monkeypatch.setattr(references, "is_shared_server", lambda: False)
     land(tmp_path, CASE, 0, 1, 2)
@@ -54,13 +62,11 @@ def test_following_a_folder_shows_the_age_and_an_alert(open_page, tmp_path, monk
     app = open_page("live", **link)
     assert "switch on" in app.info[0].value
     app.toggle("follow").set_value(True).run()
-    (running,) = follower._followers.values()
-    while running.thread.is_alive() and running.status.scores is None:
-        time.sleep(0.05)
+    running = wait_until(lambda status: status.scores)
     app.run()
     assert "45 dBZ" in app.error[0].value
     assert any("Newest scan" in text.value for text in app.markdown)
-    assert Decoded.shown_on(app).titles == ["Extrapolation"]
+    assert Decoded.shown_on(app).titles == ["Observed", "Extrapolation"]
     app.toggle("follow").set_value(False).run()
     running.thread.join(60)
     assert not running.thread.is_alive()
@@ -71,3 +77,14 @@ def test_a_shared_server_follows_only_its_cases_folder(open_page, tmp_path, monk
     monkeypatch.setenv("NOWCAST_CASES", str(tmp_path / "cases"))
     for typed in (str(tmp_path), ".."):
         assert "is shared" in open_page("live", folder=typed, follow="true").error[0].value
+
+
+def test_the_simulated_feed_is_labelled_and_can_be_ended(open_page):
+    app = open_page("live", live_model="Extrapolation")
+    app.button("start_demo").click().run()
+    running = wait_until(lambda status: status.situation)
+    app.run()
+    assert any("Simulated" in text.value for text in app.markdown)
+    app.button("end_demo").click().run()
+    running.thread.join(60)
+    assert not running.thread.is_alive()

@@ -14,6 +14,7 @@ from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.colors import to_rgba
 from matplotlib.figure import Figure
 from matplotlib.patheffects import withStroke
+from matplotlib.ticker import MaxNLocator
 
 from nowcast.case import kind_of, step_minutes
 from nowcast.figures.colours import NO_DATA_CODE, REFLECTIVITY, Scale
@@ -31,6 +32,7 @@ _HALO = [withStroke(linewidth=1.4, foreground="white")]
 _PIXELS_AN_INCH = 400
 _LARGE_INCHES = 2.0  # a narrower map has no room for names
 _MOST_CITIES = 8
+_ROUND_DEGREES = {"nbins": 6, "steps": [1, 2, 5, 10]}
 
 
 @cache
@@ -152,6 +154,8 @@ class Map:
         sides = {"left": "y"} if left else {}
         self.axes.gridlines(
             draw_labels=(sides | ({"bottom": "x"} if bottom else {})) or False,
+            xlocs=MaxNLocator(**_ROUND_DEGREES),
+            ylocs=MaxNLocator(**_ROUND_DEGREES),
             x_inline=False,
             y_inline=False,
             rotate_labels=False,

@@ -13,7 +13,7 @@ from nowcast.errors import InputError
 from nowcast.figures.labels import case_labels
 from nowcast.figures.local_time import time_text
 from nowcast.figures.loop import MAX_FRAMES, Loop, Panel
-from nowcast.figures.loop_views import forecast_panel, observed_panel
+from nowcast.figures.loop_views import model_panel, observed_panel
 from nowcast.figures.squall import line_shapes
 from nowcast.figures.storm_reports import report_shapes
 from nowcast.forecasting.registry import Model
@@ -131,12 +131,7 @@ class Review:
         """The observation beside each model, around the issue time."""
         after = len(self.valid_times) or _SCANS_BEFORE
         observed = observed_panel(self.case, self.issue_time, _SCANS_BEFORE, after)
-        panels = [
-            Panel(model.title, None, observed.scale, model.colour, message=ahead)
-            if isinstance(ahead, str)
-            else replace(forecast_panel(model, ahead, observed), message="Beyond the last lead")
-            for model, ahead in self.forecasts.items()
-        ]
+        panels = [model_panel(model, ahead, observed) for model, ahead in self.forecasts.items()]
         return self.loop([observed, *panels], self.issue_time if panels else None)
 
     def scan_loop(self, around: TimeLike | None = None, scans: int = MAX_FRAMES) -> Loop:

@@ -17,6 +17,7 @@ from markupsafe import Markup
 from nowcast.case import assumptions, has_real_times, step_minutes
 from nowcast.figures import charts
 from nowcast.figures.fonts import CHINESE_FAMILY, embedded_font_css
+from nowcast.figures.labels import position_text
 from nowcast.figures.local_time import with_local_ticks
 from nowcast.figures.loop import Loop
 from nowcast.figures.loop_html import loop_html
@@ -110,22 +111,15 @@ def _marks(review: Review) -> list[dict[str, str]]:
 
 def _reports(review: Review) -> list[dict[str, str]]:
     reports, grid = review.notes.reports, Grid.of(review.case)
-    if grid.crs is None:
-        places = [f"x {r.x / 1000:.0f} km, y {r.y / 1000:.0f} km" for r in reports.itertuples()]
-    else:
-        places = [
-            f"{abs(lat):.2f}°{'NS'[int(lat < 0)]} {abs(lon):.2f}°{'EW'[int(lon < 0)]}"
-            for lon, lat in zip(*grid.to_lonlat(reports["x"], reports["y"]), strict=True)
-        ]
     return [
         {
             "instant": _instant(report.time.to_datetime64()),
             "when": review.when(report.time),
             "what": report_label(report.kind, report.size),
-            "where": report.place or place,
+            "where": report.place or position_text(grid, report.x, report.y),
             "remark": report.remark,
         }
-        for report, place in zip(reports.itertuples(), places, strict=True)
+        for report in reports.itertuples()
     ]
 
 

@@ -1,6 +1,6 @@
 """A review's contribution maps, for a case with ZDR or KDP."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import plotly.graph_objects as go
@@ -43,7 +43,10 @@ def _explain(review: Review, target: str) -> Explanation:
     parts = contributions(case, target, issue_time=issue, scans=_RAIN_SCANS)
     check = did_it_help(case, parts)
     helped = check.gain.sentence if check else "The case holds no truth to say whether they helped."
-    panels = [*result_panels(parts), *variable_panels(case, parts)]
+    observed, *shares = variable_panels(case, parts)
+    if target == "nowcast" and observed.field is not None:  # or the loop opens on empty maps
+        observed = replace(observed, field=observed.field[1:])
+    panels = [*result_panels(parts), observed, *shares]
     loop = review.loop(panels, issue if target == "nowcast" else None)
     sentences = [story.summary(parts), helped, *story.labels(parts)["notes"]]
     return Explanation(target, _TITLES[target], sentences, loop, contribution_profiles(parts))

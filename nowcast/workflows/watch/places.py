@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from nowcast.errors import InputError
+from nowcast.figures.labels import position_text
 from nowcast.geo.grid import Grid
 from nowcast.geo.outlines import cities
 
@@ -36,11 +37,7 @@ def place_at(grid: Grid, x: float, y: float, radius_km: float = RADIUS_KM) -> Pl
     for city in cities(grid, _MOST_CITIES):
         if max(abs(city.x - x), abs(city.y - y)) <= grid.spacing_m:
             return Place(city.name, x, y, radius_km)
-    if grid.crs is None:
-        return Place(f"x {x / 1000:.0f} km, y {y / 1000:.0f} km", x, y, radius_km)
-    lon, lat = map(float, grid.to_lonlat(x, y))
-    name = f"{abs(lat):.2f}°{'NS'[lat < 0]} {abs(lon):.2f}°{'EW'[lon < 0]}"
-    return Place(name, x, y, radius_km)
+    return Place(position_text(grid, x, y), x, y, radius_km)
 
 
 def find_place(grid: Grid, text: str, radius_km: float = RADIUS_KM) -> Place:

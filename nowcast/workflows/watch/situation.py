@@ -10,8 +10,8 @@ import xarray as xr
 
 from nowcast.case import has_real_times, kind_of, main_variable, read_frames, step_minutes
 from nowcast.errors import InputError
-from nowcast.figures.loop import Loop, Panel, Shape
-from nowcast.figures.loop_views import forecast_panel, hour_minute, observed_panel
+from nowcast.figures.loop import Loop, Shape
+from nowcast.figures.loop_views import hour_minute, model_panel, observed_panel
 from nowcast.figures.squall import line_shapes
 from nowcast.forecasting.registry import Model
 from nowcast.geo.grid import Grid
@@ -124,15 +124,11 @@ class Situation:
 
     def loop(self, place: Place | None) -> Loop:
         observed = observed_panel(self.case, self.time, _SCANS_SHOWN, 0)
-        observed = replace(observed, shapes=line_shapes(self.survey) if self.survey else ())
-        panels = [
-            Panel(model.title, None, observed.scale, model.colour, message=ahead)
-            if isinstance(ahead, str)
-            else replace(forecast_panel(model, ahead, observed), shapes=observed.shapes)
-            for model, ahead in self.forecasts.items()
-        ]
+        axes = line_shapes(self.survey) if self.survey else []
+        observed = replace(observed, message="Not observed yet", shapes=axes)
+        panels = [model_panel(model, ahead, observed) for model, ahead in self.forecasts.items()]
         rings = [Shape("polygon", *place.ring(Grid.of(self.case)), _RING)] if place else []
-        return Loop(self.case, panels if self._made else [observed, *panels], self.time, rings)
+        return Loop(self.case, [observed, *panels], self.time, rings)
 
 
 def duration_text(seconds: float) -> str:

@@ -89,7 +89,8 @@ def test_map_panels_put_the_echo_in_its_place_and_carry_the_labels():
         return tuple(image[int(row * image.shape[0]), int(column * image.shape[1])])
 
     red = ImageColor.getrgb(REFLECTIVITY.tables[0].colours[9])[:3]
-    assert colour_at(0.88, 0.88) == red != colour_at(0.88, 0.12)
+    assert np.allclose(colour_at(0.88, 0.88), red, atol=30)  # a meridian may cross it
+    assert min(colour_at(0.88, 0.12)) > 150
 
 
 def test_the_animation_runs_from_the_scans_into_the_forecast():
