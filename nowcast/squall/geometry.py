@@ -26,7 +26,7 @@ _MIN_MARGIN = 0.6
 # and the ends must lie this share of its length apart (a half circle has 0.64).
 _MIN_FILL, _MIN_STRAIGHTNESS = 0.75, 0.8
 _BRIDGE = disk(round(GAP_KM / 2 / PIXEL_KM)).astype(bool)
-_EDGE_PIXELS = 3
+_EDGE_PIXELS, _SURROUNDING_PIXELS = 3, 12
 _MIN_CELL_PIXELS = 4
 
 
@@ -43,6 +43,9 @@ class Band:
     """Sum of Z ** (1 / 1.6) over the band's pixels: in proportion to the rain that it drops."""
     is_cut: bool
     """Whether it reaches the edge of coverage, and so may be longer than it looks."""
+    surroundings: np.ndarray
+    """Whole dB above 35 dBZ in and around the band, from the pixel `corner` on."""
+    corner: tuple[int, int]
 
     @property
     def margin(self) -> float:
@@ -123,16 +126,18 @@ def _bands_along(
     """The best stretch of a spine, then the best of what is left, as of an L-shaped system."""
     points = points_of(rows, columns)
     station, across = nearest(spine, points), project(spine, points)[1]
-    left, right = np.full(len(spine), -np.inf), np.full(len(spine), np.inf)
-    np.maximum.at(left, station, across)
-    np.minimum.at(right, station, across)
-    lengths, widths = _stretches(spine, np.maximum(left - right + PIXEL_KM, 0))
+    most, least = np.full(len(spine), -np.inf), np.full(len(spine), np.inf)
+    np.maximum.at(most, station, across)
+    np.minimum.at(least, station, across)
+    lengths, widths = _stretches(spine, np.maximum(most - least + PIXEL_KM, 0))
     margins = _margin(lengths, widths)
     merit = np.where(margins > 1, 1 + lengths, margins)
     while merit.max() >= _MIN_MARGIN:
         first, last = np.unravel_index(merit.argmax(), merit.shape)
         within = (station >= first) & (station <= last)
         pixels = rows[within], columns[within]
+        top, left = (max(0, int(at.min()) - _SURROUNDING_PIXELS) for at in pixels)
+        bottom, end = (int(at.max()) + _SURROUNDING_PIXELS + 1 for at in pixels)
         yield Band(
             axis=spine[first : last + 1],
             pixels=pixels,
@@ -141,6 +146,8 @@ def _bands_along(
             peak_dbz=float(frame[pixels].max()),
             rain=float(np.sum(10 ** (frame[pixels] / 16))),
             is_cut=_touches_edge(frame, *pixels),
+            surroundings=np.fmax(frame[top:bottom, left:end] - 35, 0).round().astype(np.uint8),
+            corner=(top, left),
         )
         merit[: last + 1, first:] = 0
 

@@ -6,17 +6,18 @@ from itertools import count
 import numpy as np
 
 from nowcast.squall.geometry import GAP_KM, Band
-from nowcast.squall.spine import distance_along, nearest, project
+from nowcast.squall.movement import displacement_km
 
 FORMING, MATURE, DECAYING = "forming", "mature", "decaying"
 FASTEST_KMH = 110.0
 
 _LOST_MINUTES = 20  # a band may drop out of sight for this long and keep its number
 _LINKED_SHARE = 0.35  # of the shorter axis, that must lie near the other
-_MOTION_MINUTES, _LEAST_MOTION_MINUTES = 40, 9
+_MOTION_MINUTES, _LAG_MINUTES, _LEAST_LAG_MINUTES = 30, 20, 9
 _HISTORY_MINUTES, _RECENT_MINUTES, _YOUNG_MINUTES = 120, 15, 30
 # Of the line's heaviest recent rain: decay begins under one share, and ends over the other.
 _DECAYING_SHARE, _RECOVERED_SHARE = 0.6, 0.85
+_GROWTH = 1.2  # of a band's rain, from which it counts as forming
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +40,7 @@ class _Track:
     minutes: list[float] = field(default_factory=list)
     bands: list[Band] = field(default_factory=list)
     rain: list[float] = field(default_factory=list)
+    motions_kmh: list[complex] = field(default_factory=list)
     line_since: float = np.inf
     is_line: bool = False
     stage: str = ""
@@ -47,7 +49,7 @@ class _Track:
         """Rain is rescaled, so that a split isn't taken for decay, nor a merge for growth."""
         kept = slice(int(np.searchsorted(self.minutes, self.minutes[-1] - _HISTORY_MINUTES)), None)
         rain = [amount * share for amount in self.rain[kept]]
-        past = self.minutes[kept], self.bands[kept], rain
+        past = self.minutes[kept], self.bands[kept], rain, self.motions_kmh[kept]
         return _Track(number, *past, self.line_since, self.is_line, self.stage)
 
 
@@ -80,6 +82,7 @@ class Tracker:
             track.minutes.append(minute)
             track.bands.append(band)
             track.rain.append(band.rain)
+            track.motions_kmh.append(_latest_motion_kmh(track))
             track.stage = _stage(track)
             self._tracks.append(track)
             state = track.is_line, track.stage, _velocity_kmh(track)
@@ -129,33 +132,38 @@ def _heirs(shared: np.ndarray, known: list[_Track]) -> dict[int, int]:
     return heirs
 
 
-def _velocity_kmh(track: _Track) -> complex:
-    """The median, over the last 40 minutes' axes, of the speed at which the line left each."""
-    axis, chord = track.bands[-1].axis, track.bands[-1].chord
+def _latest_motion_kmh(track: _Track) -> complex:
     ages = track.minutes[-1] - np.array(track.minutes)
-    normal, speeds = 1j * chord / abs(chord), []
-    usable = ages >= _LEAST_MOTION_MINUTES
-    oldest = max(_MOTION_MINUTES, ages[usable].min(initial=_HISTORY_MINUTES))
-    for index in np.flatnonzero(usable & (ages <= oldest)):
-        before = track.bands[index].axis
-        along, across = project(before, axis)
-        # The flanks of a bow lie at a slant to its motion, and so seem to move less.
-        facing = np.cos(np.angle(np.gradient(before)[nearest(before, axis)] / chord))
-        abreast = (along >= 0) & (along <= distance_along(before)[-1]) & (np.abs(facing) > 0.5)
-        if abreast.any():
-            speeds.append(np.median(across[abreast] / facing[abreast]) / ages[index] * 60)
-    return complex(normal * np.median(speeds)) if speeds else complex(np.nan, np.nan)
+    usable = np.flatnonzero(ages >= _LEAST_LAG_MINUTES)
+    if not usable.size:
+        return complex(np.nan, np.nan)
+    index = usable[np.abs(ages[usable] - _LAG_MINUTES).argmin()]
+    hours = ages[index] / 60
+    return (
+        displacement_km(track.bands[index], track.bands[-1], FASTEST_KMH * hours + GAP_KM) / hours
+    )
+
+
+def _velocity_kmh(track: _Track) -> complex:
+    """The median of the recent motions, taken across the line."""
+    normal, motions = 1j * track.bands[-1].chord, np.array(track.motions_kmh)
+    recent = (track.minutes[-1] - np.array(track.minutes) <= _MOTION_MINUTES) & ~np.isnan(motions)
+    if not recent.any():
+        return complex(np.nan, np.nan)
+    return complex(normal * np.median((motions[recent] / normal).real))
 
 
 def _stage(track: _Track) -> str:
-    minutes, rain = np.array(track.minutes), np.array(track.rain)
+    minutes = np.array(track.minutes)
+    # With and without what splits and merges took and brought: a trend must show in both.
+    rain = np.column_stack([track.rain, [band.rain for band in track.bands]])
     lags = minutes[:, None] - minutes
     recent = (lags >= 0) & (lags <= _RECENT_MINUTES)
-    smoothed = recent @ rain / recent.sum(1)
+    smoothed = recent @ rain / recent.sum(1, keepdims=True)
     if track.line_since > minutes[-1]:
-        return FORMING if smoothed[-1] > 1.2 * smoothed[0] else ""
+        return FORMING if (smoothed[-1] > _GROWTH * smoothed[0]).all() else ""
     limit = _RECOVERED_SHARE if track.stage == DECAYING else _DECAYING_SHARE
-    if not track.is_line or smoothed[-1] < limit * smoothed.max():
+    if not track.is_line or (smoothed[-1] < limit * smoothed.max(0)).all():
         return DECAYING
     if minutes[-1] - track.line_since < _YOUNG_MINUTES:
         return FORMING

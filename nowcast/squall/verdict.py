@@ -34,7 +34,9 @@ class Evidence:
 
     @property
     def nbytes(self) -> int:
-        return 200 + sum(band.axis.nbytes + 2 * band.pixels[0].nbytes + 500 for band in self.bands)
+        return 200 + sum(
+            band.surroundings.nbytes + 3 * band.pixels[0].nbytes for band in self.bands
+        )
 
 
 _SEEN: BoundedCache[Evidence] = BoundedCache(64)
