@@ -45,7 +45,11 @@ def rain(
         nowcast.save_case(result, out)
     scans = story.rain_by_scan(result)
     report: dict[str, Any] = story.labels(result) | {"scans": scans.to_dict("records"), "out": out}
-    lines = [report["model_title"], *report["notes"], scans.round(2).to_string(index=False)]
+    lines = [
+        report["model_title"],
+        *report["notes"],
+        scans.to_string(index=False, float_format="%.2f"),
+    ]
     if readings:
         source = RainSource(case, band, melting_level_km)
         check = check_on_gauges(source, readings, get_estimator(model, source.band))

@@ -56,9 +56,10 @@ def _forecasts(case: xr.Dataset, history: History) -> Iterator[tuple[str, np.nda
         yield title, on_the_ground(history, levels)
     past = until(case, history.issue_time)[[REFLECTIVITY]]
     alone = [past.isel(height=i, drop=True, missing_dims="ignore") for i in history.levels]
-    for name in PEERS:
-        ahead = [forecast(level, name)[REFLECTIVITY].values for level in alone]
-        yield get_model(name, "radar").title, np.stack(ahead)
+    for peer in (get_model(name, "radar") for name in PEERS):
+        if past.sizes["time"] >= peer.scans_needed:
+            ahead = [forecast(level, peer.name)[REFLECTIVITY].values for level in alone]
+            yield peer.title, np.stack(ahead)
 
 
 def nowcast_scores(said: np.ndarray, seen: np.ndarray) -> dict[str, float]:
