@@ -7,6 +7,7 @@ from streamlit.navigation.page import StreamlitPage
 
 from nowcast.settings import APP_DIR, ASSETS_DIR
 from nowcast.ui import state
+from nowcast.ui.imports import import_parents_first
 from nowcast.ui.jobs import wait_for_torch_import
 from nowcast.ui.visitor import remember_visitor
 
@@ -39,6 +40,7 @@ def _to_first_page() -> None:
 
 
 def route() -> None:
+    import_parents_first()
     st.set_page_config(page_icon=ASSETS_DIR / "icon.svg", layout="wide")
     alias = st.Page(
         _to_first_page, title=PAGES[_FIRST_PAGE], url_path=_FIRST_PAGE, visibility="hidden"
