@@ -1,7 +1,7 @@
 """HDF5 attributes come as bytes, strings and arrays of one; these give plain values."""
 
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import h5py
 import numpy as np
@@ -40,9 +40,9 @@ def read_part(path: Path, name: str, part: Any) -> np.ndarray:
         return file[name][part]
 
 
-def check_self_contained(path: Path) -> None:
+def check_self_contained(source: Path | IO[bytes]) -> None:
     """HDF5 can draw its values from any other file, and an upload must not read the server's."""
-    with h5py.File(path) as file:
+    with h5py.File(source) as file:
 
         def leads_outside(name: bytes, link: h5py.h5l.LinkInfo) -> bool | None:
             if link.type != h5py.h5l.TYPE_HARD:

@@ -42,9 +42,12 @@ def save_scores(scores: xr.Dataset, path: Path, season: xr.Dataset | None = None
 
 def load_season(source: Path | bytes, name: str = "") -> xr.Dataset:
     """The tallies in a season's file, checked by scoring them."""
+    from nowcast.io.hdf5 import check_self_contained
+
     name = source.name if isinstance(source, Path) else name
     try:
         stream = io.BytesIO(source.read_bytes() if isinstance(source, Path) else source)
+        check_self_contained(stream)
         with xr.open_dataset(stream, engine="h5netcdf", group=_GROUP) as stored:
             if stored.attrs["format_version"] > _FORMAT_VERSION:
                 raise InputError(f"{name} was written by a later Nowcast Desk; upgrade to open it.")

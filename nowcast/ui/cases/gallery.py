@@ -4,6 +4,7 @@ from pathlib import Path
 
 import streamlit as st
 
+from nowcast.errors import InputError
 from nowcast.figures import thumbnails
 from nowcast.settings import cases_dir
 from nowcast.simulate.catalogue import EMBEDDED
@@ -42,7 +43,7 @@ def show_gallery(grids: CardGrids) -> None:
 def _folder_cases(grids: CardGrids, folder: Path) -> None:
     from nowcast.io.folders import gallery_paths
 
-    paths = {_name(path, folder): path for path in gallery_paths(folder)}
+    paths = {_name(path, folder): path for path in filter(_may_read, gallery_paths(folder))}
     heading, search, pager = st.columns([3, 3, 3], vertical_alignment="center")
     heading.markdown(
         f"**{state.escape(folder.name)}** · {len(paths)} case{'s' * (len(paths) != 1)}"
@@ -68,6 +69,15 @@ def _folder_cases(grids: CardGrids, folder: Path) -> None:
         if chosen.error or source.is_large(state.current_case()):
             source.show_view(source.FILES)
         source.show_loop()
+
+
+def _may_read(path: Path) -> bool:
+    """An index or a link may lead out of the folder, where a shared server shows nothing."""
+    try:
+        references.allowed_path(path)
+    except InputError:
+        return False
+    return True
 
 
 def _name(path: Path, folder: Path) -> str:
