@@ -6,7 +6,7 @@ import { roundDown } from "./words.js";
 const SEA = "#101a26";
 const LAND = "#1f262e";
 const OVER_CLOUD = ["rgba(255, 214, 110, 0.4)", "#ffd66e"]; // minor and major lines
-const CITY_ROOM = 30;
+const CITY_ROOM = 16;
 const LINES = [
   { name: "provinces", layer: "Provinces", colour: "rgba(190, 200, 212, 0.3)", width: 0.7 },
   { name: "lakes", layer: "Coasts", colour: "rgba(150, 190, 225, 0.35)", width: 0.6 },
@@ -89,7 +89,7 @@ function drawRings(context, map, view) {
   write(context, "+", x, y, { size: 16, align: "center", edge: true });
 }
 
-// Largest first, leaving out each one that would crowd a larger; zooming in shows more.
+// Largest first, leaving out each name that would crowd a larger; zooming in shows more.
 function drawCities(context, map, view) {
   const placed = [];
   for (const [name, ...at] of map.cities) {
@@ -102,10 +102,11 @@ function drawCities(context, map, view) {
       Math.abs(other.y - y) < CITY_ROOM &&
       left < other.right + CITY_ROOM &&
       right > other.left - CITY_ROOM;
-    if (offMap || placed.some(crowds)) continue;
-    placed.push({ left, right, y });
+    if (offMap) continue;
     fillBox(context, INK.page, x - 2.5, y - 2.5, 5, 5);
     fillBox(context, INK.text, x - 1.5, y - 1.5, 3, 3);
+    if (placed.some(crowds)) continue;
+    placed.push({ left, right, y });
     write(context, name, flipped ? left : x + 5, y, { size: 11, edge: true });
   }
 }
