@@ -16,7 +16,7 @@ st.html(ASSETS_DIR / "drill.css")
 jobs = Jobs("drill")
 
 exercise = link.linked_exercise()
-attempt = exercise and link.linked_attempt(exercise)
+attempt = link.linked_attempt(exercise) if exercise else None
 if exercise is None:
     show_lobby()
 elif attempt is None:

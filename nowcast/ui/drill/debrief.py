@@ -110,7 +110,7 @@ def _cities(entrants: Sequence[Entrant], truth: Truth) -> None:
     spans = debrief.city_spans(entrants, truth)
     if spans.empty:
         return
-    chart, table = st.columns(2, gap="medium")
+    chart, table = st.columns([2, 3], gap="medium")
     with chart:
         more = spans["row"].max() >= _CITIES_CHARTED
         st.markdown(
@@ -124,5 +124,6 @@ def _cities(entrants: Sequence[Entrant], truth: Truth) -> None:
         )
         show_chart(figure, "warning_timeline")
     with table:
-        st.markdown("**Each city**")
-        show_table(debrief.city_table(entrants, truth), height=figure.layout.height)
+        st.markdown("**Each city** · the scores are yours")
+        cities = debrief.city_table(entrants, truth)
+        show_table(cities, height=figure.layout.height if more else None)

@@ -22,13 +22,14 @@ from nowcast.workflows.drill.exchange import import_drill
 
 
 def usual_drill(case: xr.Dataset) -> Drill:
-    """On the open case, with the storm reports that this user has loaded for it."""
-    reference = state.case_reference()
+    """On the open case, with this user's storm reports and local time zone for it."""
+    reference, notes = state.case_reference(), notebook(case).read()
     return Drill(
         state.case_title(case)[:MAX_TITLE],
         *usual_period(case),
         case=reference if reference in EMBEDDED else None,
-        reports=notebook(case).read().reports,
+        reports=notes.reports,
+        time_zone=notes.time_zone,
     )
 
 
@@ -59,7 +60,7 @@ def _form(case: xr.Dataset, usual: Drill) -> None:
         first, last = period.select_slider(
             "The clock runs (UTC)",
             range(len(times)),
-            tuple(int(times.searchsorted(time)) for time in (usual.start, usual.end)),
+            (int(times.searchsorted(usual.start)), int(times.searchsorted(usual.end))),
             format_func=labels.__getitem__,
             key=f"drill_period_{state.case_key()}",
             help="Trainees see the scans before the start. Most networks need ten of them.",

@@ -17,7 +17,13 @@ def show_lobby() -> None:
     st.html(ASSETS_DIR / "gallery.css")
     views = {"Take a drill": _choosing, "Write a drill": editor.show_editor}
     view = st.segmented_control(
-        "Drills", views, default="Take a drill", required=True, label_visibility="collapsed"
+        "Drills",
+        views,
+        default="Take a drill",
+        required=True,
+        key="do",
+        bind="query-params",
+        label_visibility="collapsed",
     )
     views[view]()
 
@@ -55,10 +61,11 @@ def _card(name: str, drill: Drill) -> Card:
 
     version = embedded_subject(drill.case).key if drill.case else ""
     running = any(not each.finished for each in store.attempts(name, state.owner()))
+    badges = {"Simulated": drill.case, "Under way": running}
     return Card(
         name,
         drill.title,
         Subject(f"drill {name} {drill.start} {version}", draw),
-        badge="Under way" if running else "Simulated" if drill.case else "",
+        badge=" · ".join(label for label, applies in badges.items() if applies),
         caption=f"{hour_minute(drill.start)} to {hour_minute(drill.end)} UTC",
     )

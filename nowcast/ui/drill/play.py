@@ -101,7 +101,7 @@ def _clock(exercise: Exercise, attempt: Attempt) -> None:
     seconds = st.selectbox(
         "A scan every", _PACES, 1, _PACES.__getitem__, key="drill_pace", width=125
     )
-    with st.container(key="drill-run", horizontal=True, width="content"):
+    with st.container(key="drill-run", horizontal=True, width=165, wrap=False):
         if st.toggle("Let it run", key="drill_runs", on_change=_restart_interval):
             _running(exercise, attempt, seconds or 60 * exercise.step_minutes, count())
 
@@ -126,7 +126,7 @@ def _status(exercise: Exercise, attempt: Attempt) -> None:
     if len(reports := exercise.reports_until(attempt.clock)):
         with st.popover(f"Storm reports ({len(reports)})", type="tertiary"):
             show_reports(reports.iloc[::-1])
-    with st.popover("End", type="tertiary"):
+    with st.popover("End the drill", type="tertiary"):
         st.button(
             "Run to the end and see the debrief",
             key="end_drill",

@@ -43,7 +43,7 @@ def _column(name: str, scoped: bool) -> Any:
     if not (score and scope in _SCOPES):
         scope, score = "", name
     heading, pattern, meaning = _COLUMNS.get(
-        score, (score.replace("_", " ").capitalize(), None, None)
+        score, (score[0].upper() + score[1:].replace("_", " "), None, None)
     )
     if scoped and scope:
         heading = f"{scope.capitalize()} {heading if heading.isupper() else heading.lower()}"

@@ -15,7 +15,7 @@ from nowcast.forecasting.registry import Model
 from nowcast.workflows.drill import warners
 from nowcast.workflows.drill.attempt import Attempt, StormWarning
 from nowcast.workflows.drill.definition import LONGEST_WARNING_MINUTES, Exercise
-from nowcast.workflows.drill.scoring import Record, judge, summarise
+from nowcast.workflows.drill.scoring import Record, judge, ratio, summarise
 from nowcast.workflows.drill.truth import QUIET_MINUTES, REACH_KM, Truth, truth_of
 
 TRAINEE_COLOUR = "#ff4fd8"
@@ -87,24 +87,18 @@ def notable_cities(entrants: Sequence[Entrant], truth: Truth) -> list[int]:
 
 
 def city_table(entrants: Sequence[Entrant], truth: Truth) -> pd.DataFrame:
-    """A row for each notable city and each entrant: what happened there, and how they did."""
-    rows = []
+    """A row for each notable city: the first entrant's scores, then everyone's outcome."""
+    own, rows = entrants[0].record, []
     for city in notable_cities(entrants, truth):
-        for each in entrants:
-            record = each.record
-            hits, misses = record.hits[city], record.misses[city]
-            alarms = record.false_alarms[city]
-            rows.append(
-                {
-                    "city": truth.places.city_names[city],
-                    "arrived": _arrivals(truth, city),
-                    "who": each.title,
-                    "outcome": _outcome(hits, misses, alarms),
-                    "city_pod": hits / (hits + misses) if hits + misses else np.nan,
-                    "city_far": alarms / (hits + alarms) if hits + alarms else np.nan,
-                    "city_lead_minutes": record.lead_minutes[city] / hits if hits else np.nan,
-                }
-            )
+        hits = own.hits[city]
+        row = {
+            "city": truth.places.city_names[city],
+            "arrived": _arrivals(truth, city),
+            "city_pod": ratio(hits, hits + own.misses[city]),
+            "city_far": ratio(own.false_alarms[city], hits + own.false_alarms[city]),
+            "city_lead_minutes": ratio(own.lead_minutes[city], hits),
+        }
+        rows.append(row | {each.title: _outcome(each.record, city) for each in entrants})
     return pd.DataFrame(rows)
 
 
@@ -116,8 +110,13 @@ def _arrivals(truth: Truth, city: int) -> str:
     return ", ".join(times) or ("never" if truth.observed[:, city].any() else "no data")
 
 
-def _outcome(hits: int, misses: int, alarms: int) -> str:
-    counts = {"hit": hits, "missed": misses, "false alarm": alarms}
+def _outcome(record: Record, city: int) -> str:
+    hits = record.hits[city]
+    counts = {
+        f"hit ({ratio(record.lead_minutes[city], hits):.0f} min)": hits,
+        "missed": record.misses[city],
+        "false alarm": record.false_alarms[city],
+    }
     return ", ".join(word + f" ×{n}" * int(n > 1) for word, n in counts.items() if n) or "–"
 
 

@@ -35,6 +35,7 @@ class Drill:
     debrief_points: tuple[str, ...] = ()
     case: str | None = None
     reports: pd.DataFrame = field(default_factory=reports_from_json)
+    time_zone: str | None = None
 
     def __post_init__(self) -> None:
         if not 0 < len(self.title.strip()) <= MAX_TITLE:
@@ -57,6 +58,7 @@ class Drill:
             "briefing": self.briefing,
             "debrief_points": list(self.debrief_points),
             "reports": reports_as_json(self.reports),
+            "time_zone": self.time_zone,
         }
 
     @classmethod
@@ -73,6 +75,7 @@ class Drill:
             tuple(map(str, _entry(document, "debrief_points", list, []))),
             _entry(document, "case", str, "") or None,
             reports_from_json(_entry(document, "reports", list, [])),
+            _entry(document, "time_zone", str, "") or None,
         )
 
 

@@ -44,7 +44,9 @@ def running_loop(
     ]
     shapes = [_outline(*each) for each in attempt.in_force.items()]
     shapes += report_shapes(exercise.reports_until(attempt.clock))
-    return Loop(seen, [observed, *panels], attempt.clock, shapes)
+    return Loop(
+        seen, [observed, *panels], attempt.clock, shapes, time_zone=exercise.drill.time_zone
+    )
 
 
 def debrief_loop(
@@ -69,4 +71,4 @@ def debrief_loop(
         )
         for each in entrants
     ]
-    return Loop(case, [replace(observed, shapes=shapes), *maps])
+    return Loop(case, [replace(observed, shapes=shapes), *maps], time_zone=exercise.drill.time_zone)

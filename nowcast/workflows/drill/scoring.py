@@ -56,7 +56,7 @@ def summarise(record: Record, truth: Truth) -> dict[str, float]:
     """Scores for the cities (where the case has any) and by area. 0/0 is NaN."""
     places = truth.places
     scopes = {"city": places.cities} if places.city_names else {}
-    scores = {}
+    scores: dict[str, float] = {}
     for scope, part in (scopes | {"area": places.area}).items():
         counts = [
             int(each[part].sum()) for each in (record.hits, record.misses, record.false_alarms)
@@ -67,15 +67,15 @@ def summarise(record: Record, truth: Truth) -> dict[str, float]:
                 zip(("city_hits", "city_misses", "city_false_alarms"), counts, strict=True)
             )
         scores |= {f"{scope}_{name}": float(value) for name, value in found.items()}
-        scores[f"{scope}_lead_minutes"] = _ratio(record.lead_minutes[part].sum(), counts[0])
+        scores[f"{scope}_lead_minutes"] = ratio(record.lead_minutes[part].sum(), counts[0])
     observed = truth.observed[1:, places.area]
     warned = np.count_nonzero(record.warned[1:, places.area] & observed)
-    scores["warned_km2"] = _ratio(warned * places.km2_each, np.count_nonzero(observed.any(axis=1)))
-    scores["warned_percent"] = _ratio(100 * warned, np.count_nonzero(observed))
+    scores["warned_km2"] = ratio(warned * places.km2_each, np.count_nonzero(observed.any(axis=1)))
+    scores["warned_percent"] = ratio(100 * warned, np.count_nonzero(observed))
     return scores
 
 
-def _ratio(part: float, whole: float) -> float:
+def ratio(part: float | np.number, whole: float | np.number) -> float:
     return float(part / whole) if whole else np.nan
 
 

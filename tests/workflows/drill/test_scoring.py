@@ -52,7 +52,11 @@ def test_a_city_is_hit_late_or_falsely_warned():
     }.items():
         you = debrief.trainee(played(exercise, warning), truth)
         rows[case] = debrief.city_table([you], truth).set_index("city").loc["Zürich"]
-    assert [row["outcome"] for row in rows.values()] == ["hit", "missed", "missed, false alarm"]
+    assert [row["You"] for row in rows.values()] == [
+        "hit (20 min)",
+        "missed",
+        "missed, false alarm",
+    ]
     early = rows["early"]
     assert (early["arrived"], early["city_lead_minutes"], early["city_pod"]) == ("12:40", 20, 1)
     assert (rows["short"]["city_pod"], rows["short"]["city_far"]) == (0, 1)
