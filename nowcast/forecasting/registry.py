@@ -52,7 +52,7 @@ class Model:
 
     @property
     def calibration(self) -> Path:
-        return calibration_path(self.kind, self.name)
+        return calibration_path(self.kind, self.card.name if self.card else self.name)
 
     @property
     def version(self) -> str:
