@@ -12,7 +12,9 @@ from nowcast.dualpol.gain import Check
 from nowcast.dualpol.moments import VARIABLES, level_name
 from nowcast.figures import colours
 from nowcast.figures.colours import Scale
+from nowcast.figures.contribution_charts import COLOURS
 from nowcast.figures.loop import Panel, Shape, observation
+from nowcast.figures.style import MUTED, SERIES
 
 HELPED, HURT = "#f08c40", "#58b0f0"
 _LIMITS = (1, 2, 3, 5, 10, 20, 30, 50)
@@ -32,10 +34,12 @@ def _change_scale(parts: xr.Dataset, title: str) -> Scale:
     return colours.diverging(limit, parts.attrs["units"], title)
 
 
-def _panel(title: str, field: xr.DataArray, scale: Scale) -> Panel:
+def _panel(title: str, field: xr.DataArray, scale: Scale, colour: str | None = None) -> Panel:
     """A nowcast is stamped with its lead; rain would otherwise be stamped as observed."""
     times = () if "issue_time" in field.coords else field.indexes["time"]
-    return Panel(title, field, scale, captions=[f"Estimated · {time:%H:%M} UTC" for time in times])
+    return Panel(
+        title, field, scale, colour, captions=[f"Estimated · {time:%H:%M} UTC" for time in times]
+    )
 
 
 def result_panels(parts: xr.Dataset) -> list[Panel]:
@@ -43,8 +47,10 @@ def result_panels(parts: xr.Dataset) -> list[Panel]:
     what = "Rain" if parts.attrs["target"] == "rain" else "Nowcast"
     change = parts["full"] - parts["conventional"]
     return [
-        _panel(f"{what} with ZDR and KDP", parts["full"], _result_scale(parts)),
-        _panel(f"{what} of a conventional radar", parts["conventional"], _result_scale(parts)),
+        _panel(f"{what} with ZDR and KDP", parts["full"], _result_scale(parts), SERIES[0]),
+        _panel(
+            f"{what} of a conventional radar", parts["conventional"], _result_scale(parts), MUTED
+        ),
         _panel("Added by ZDR and KDP", change, _change_scale(parts, "Contribution")),
     ]
 
@@ -52,7 +58,10 @@ def result_panels(parts: xr.Dataset) -> list[Panel]:
 def variable_panels(case: xr.Dataset, parts: xr.Dataset) -> list[Panel]:
     """The observation, and each variable's share."""
     scale, shares = _change_scale(parts, "Contribution"), parts["contribution"]
-    added = [_panel(f"Added by {name}", shares.sel(variable=name), scale) for name in VARIABLES]
+    added = [
+        _panel(f"Added by {name}", shares.sel(variable=name), scale, COLOURS[name])
+        for name in VARIABLES
+    ]
     return [_observed_panel(case, parts), *added]
 
 

@@ -23,8 +23,11 @@ _ALL_HEIGHTS = -1.0
 
 
 def headline(question: Question, sentence: str, parts: xr.Dataset | None = None) -> None:
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.markdown(state.escape(sentence), width="stretch")
+    words, labels = st.columns([5, 3], vertical_alignment="center")
+    words.markdown(state.escape(sentence))
+    with labels.container(
+        horizontal=True, horizontal_alignment="right", vertical_alignment="center"
+    ):
         if PLANTED in assumptions(question.case):
             st.badge("Gain is planted", color="orange", help=PLANTED)
         controls.case_header(question.case if parts is None else parts)
