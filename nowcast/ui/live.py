@@ -135,7 +135,9 @@ def show_desk(watch: Watch, radius_km: float, place_column: DeltaGenerator) -> N
 @st.fragment(run_every=_REFRESH_SECONDS)
 def _show_pulse(watch: Watch, shown: Status) -> None:
     """The age of the newest scan. It draws the whole page again when there is news."""
-    status = follow(watch, _viewer())
+    status = shown
+    with state.plain_errors():  # a fragment runs without the router
+        status = follow(watch, _viewer())
     if "live_demo" in st.session_state and not status.backlog:
         st.session_state["live_demo"].advance()
     if status.situation is not shown.situation or status.scores is not shown.scores:

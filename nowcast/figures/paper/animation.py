@@ -33,7 +33,8 @@ def gif_bytes(loop: Loop, heading: Heading, times: Sequence[np.datetime64]) -> b
     palette = _palette(frames[-1], loop.panels[0].scale)
     first, *rest = (frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames)
     buffer, durations = io.BytesIO(), [count * _BEAT_MS for count in beats]
-    first.save(buffer, "GIF", append_images=rest, duration=durations, loop=0, optimize=False)
+    duration = durations if rest else durations[0]  # Pillow takes no list for a still
+    first.save(buffer, "GIF", append_images=rest, duration=duration, loop=0, optimize=False)
     return buffer.getvalue()
 
 

@@ -23,6 +23,7 @@ class Scan:
     """One picture of a contact sheet. One that stands out gets a red frame."""
 
     time: np.datetime64
+    clock: str
     verdict: str = ""
     stands_out: bool = False
 
@@ -86,7 +87,7 @@ def scan_sheet(loop: Loop, heading: Heading, scans: Sequence[Scan]) -> Page:
     for index, scan in enumerate(scans):
         each = page.add_map(*divmod(index, columns))
         _draw(page, each, loop, loop.panels[0], scan.time, brief=True)
-        each.caption(hour_minute(scan.time), size=6.5, weight="bold")
+        each.caption(scan.clock, size=6.5, weight="bold")
         each.caption(scan.verdict, "right", size=6, color=_ALERT if scan.stands_out else INK)
         if scan.stands_out:
             each.frame(_ALERT, 1.1)

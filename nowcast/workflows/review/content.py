@@ -86,9 +86,14 @@ class Review:
     def time_zone(self) -> str | None:
         return self.notes.time_zone if has_real_times(self.case) else None
 
+    @property
+    def spans_days(self) -> bool:
+        return bool(np.ptp(self.case["time"].values) >= np.timedelta64(1, "D"))
+
     def when(self, time: np.datetime64, *, dated: bool = False) -> str:
-        """A placeholder's date is never shown."""
-        return time_text(time, self.time_zone, dated=dated and has_real_times(self.case))
+        """With its date in a case that spans days, but never with a placeholder's."""
+        dated = (dated or self.spans_days) and has_real_times(self.case)
+        return time_text(time, self.time_zone, dated=dated)
 
     def run(self, model: Model) -> xr.Dataset:
         return forecast(

@@ -4,6 +4,7 @@ import math
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import xarray as xr
 
 from nowcast.case import MINUTE, has_real_times, step_minutes
@@ -84,13 +85,16 @@ def scan_sheet(review: Review, suffix: str) -> bytes:
 
 
 def _with_verdict(review: Review, time: np.datetime64) -> sheets.Scan:
+    dated = review.spans_days and has_real_times(review.case)
+    clock = f"{pd.Timestamp(time):{'%d %b %H:%M' if dated else '%H:%M'}}"
     if review.survey is None:
-        return sheets.Scan(time)
+        return sheets.Scan(time, clock)
     at = review.survey.timeline.sel(time=time)
     probability, is_line = float(at["probability"]), bool(at["is_squall_line"])
     if np.isnan(probability):
-        return sheets.Scan(time, "no data")
-    return sheets.Scan(time, f"{'line' if is_line else 'no line'}, {probability:.0%}", is_line)
+        return sheets.Scan(time, clock, "no data")
+    verdict = f"{'line' if is_line else 'no line'}, {probability:.0%}"
+    return sheets.Scan(time, clock, verdict, is_line)
 
 
 def marked_frame(review: Review, time: np.datetime64) -> bytes:

@@ -97,6 +97,13 @@ def test_the_animation_runs_from_the_scans_into_the_forecast():
     review = review_of(RADAR, issue_time=RADAR["time"].values[1])
     assert hour_minute(review.valid_times[-1]) == "12:20"
     assert Image.open(io.BytesIO(export(review, ".gif"))).n_frames == 2 + 3
+    assert Image.open(io.BytesIO(export(review_of(ODD_CASES["one scan"]), ".gif"))).n_frames == 1
+
+
+def test_times_carry_their_date_in_a_case_of_several_days():
+    days = Review.of(satellite_case(3, (16, 16), step_minutes=900))
+    assert days.when(days.issue_time) == "2024-06-02 03:00 UTC"
+    assert review_of(RADAR).when(times(1)[0]) == "12:00 UTC"
 
 
 def test_mp4_plays():
