@@ -68,7 +68,7 @@ def main(folder: str, split: str) -> None:
         table["of extrapolation's"] = table["MSE"] / table["MSE"]["extrapolation"]
         for kelvin in THRESHOLDS["satellite"]:
             table[f"area <= {kelvin} K"] = rows[f"said {kelvin}"] / rows[f"seen {kelvin}"]
-        print(table.rename_axis(str(event)).round(3), end="\n\n")
+        print(table.rename_axis(str(event)).round(3).to_string(), end="\n\n")
 
 
 if __name__ == "__main__":

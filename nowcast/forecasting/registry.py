@@ -136,9 +136,10 @@ def list_models(kind: Kind) -> list[Model]:
         method="steered.blended",
     )
     own = [_own(kind, card.name) for card in user_cards(kind) if not is_reserved(card.name)]
-    peers = _PEERS if kind == "radar" and find_spec("pysteps") else ()
     baselines = [dataclasses.replace(model, kind=kind) for model in _BASELINES]
-    return [*shipped, blend, *own, *baselines, *peers]
+    if kind == "satellite":
+        return [*shipped, *own, *baselines]
+    return [*shipped, blend, *own, *baselines, *(_PEERS if find_spec("pysteps") else ())]
 
 
 def get_model(name: str | None, kind: Kind) -> Model:
