@@ -24,6 +24,7 @@ from nowcast.squall.examples import Example, case_examples
 from nowcast.squall.training import BATCH, cross_entropy, judge
 from nowcast.training.loop import Objective, Plan, fit
 
+CLEAR_LEAD = 0.05  # of CSI; less is within what a few dozen scans decide
 FIVE_DENSE: dict[str, Any] = {"hidden": (256, 128, 64, 32), "dropout": 0.0}
 # name: the network's arguments, how often each line is repeated, and the share of others kept
 SCHEMES = {
@@ -71,18 +72,18 @@ def claims(csi: pd.Series) -> list[dict[str, str]]:
         "Oversampling lines helps": ("0.65 against 0.59", "oversampled", "original"),
         "Undersampling other scans helps": ("0.74 against 0.59", "undersampled", "original"),
     }
-    compared = {claim: (paper, scan[a], scan[b]) for claim, (paper, a, b) in pairs.items()}
+    compared = {claim: (paper, scan[[a]], scan[[b]]) for claim, (paper, a, b) in pairs.items()}
     compared["Scans of known storms score above new storms"] = (
         "0.87 against 0.66",
-        scan[best],
-        event[best],
+        scan[[best]],
+        event[[best]],
     )
     return [
         {
             "Claim": claim,
             "Paper": f"CSI {paper}",
             "Measured": f"CSI {more.mean():.2f} against {less.mean():.2f}",
-            "Finding": "Holds for every seed" if more.min() > less.max() else "Not shown here",
+            "Finding": "Holds" if more.min() - less.max() > CLEAR_LEAD else "Not shown here",
         }
         for claim, (paper, more, less) in compared.items()
     ]

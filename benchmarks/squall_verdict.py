@@ -55,7 +55,7 @@ def print_scores(said: pd.DataFrame, seen: np.ndarray, events: np.ndarray) -> No
     for name, answers in said.items():
         flags = answers.to_numpy(bool)
         counts = np.array(
-            [count_events(flags[events == e], seen[events == e]) for e in set(events)]
+            [count_events(flags[events == e], seen[events == e]) for e in np.unique(events)]
         )
         parts = []
         for score in ("csi", "ets"):

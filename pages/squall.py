@@ -42,7 +42,7 @@ outlook = desk.result(
 loop, side = st.columns([3, 1.05])
 with loop:
     squall_view.show_line_loop(desk, survey, outlook)
-with side, st.container(height=squall_view.LOOP_HEIGHT, border=False, gap="xsmall"):
+with side, st.container(gap="xsmall"):
     controls.case_header(case, [desk.ensemble_model], desk.shown)
     if survey is None:
         st.caption("Finding lines…")

@@ -9,12 +9,12 @@ const PAGE = '[data-testid="stMainBlockContainer"]';
 
 export default function ({ data, parentElement, setTriggerValue }) {
   const split = data.indexOf(10); // a line of JSON, then the loop
-  const { key, height, autoplay } = JSON.parse(new TextDecoder().decode(data.subarray(0, split)));
+  const { key, ...fixed } = JSON.parse(new TextDecoder().decode(data.subarray(0, split)));
   // Kept on the window, because Streamlit may replace the element; streamlit_remote.js shares it.
   const slot = ((window.nowcastSlots ??= {})[key] ??= {});
   if (slot.parent !== parentElement) {
     slot.release?.();
-    mount(slot, parentElement, autoplay, height);
+    mount(slot, parentElement, fixed);
   }
   slot.player.report = setTriggerValue;
   if (!sameBytes(slot.bytes, data)) {
@@ -25,10 +25,10 @@ export default function ({ data, parentElement, setTriggerValue }) {
   return slot.release;
 }
 
-function mount(slot, parent, autoplay, height) {
+function mount(slot, parent, { autoplay, height, leave }) {
   const player = new Player(parent, { autoplay });
   player.options = { seek: slot.sought };
-  const fit = () => (player.root.style.height = `${height ?? heightLeft(player.root)}px`);
+  const fit = () => (player.root.style.height = `${height ?? heightLeft(player.root, leave)}px`);
   const observer = new ResizeObserver(fit);
   observer.observe(player.host.closest(PAGE) ?? document.body);
   window.addEventListener("resize", fit);
@@ -45,11 +45,11 @@ function mount(slot, parent, autoplay, height) {
 }
 
 // The rest of the first screen. A loop that starts below it gets most of a screen instead.
-function heightLeft(root) {
+function heightLeft(root, leave) {
   const page = (root.getRootNode().host?.closest(PAGE) ?? document.body).getBoundingClientRect();
   const { top, bottom } = root.getBoundingClientRect();
   const margin = page.bottom - bottom > 2 * GLIMPSE ? GLIMPSE : BOTTOM_MARGIN;
-  const left = window.innerHeight - (top - page.top) - margin;
+  const left = window.innerHeight - (top - page.top) - Math.max(margin, leave);
   return Math.floor(
     left > 0.3 * window.innerHeight ? Math.max(left, LEAST_HEIGHT) : 0.75 * window.innerHeight,
   );

@@ -193,15 +193,6 @@ def outlook_shapes(outlook: LineOutlook) -> list[Shape]:
     ]
     coming = outlook.arrivals().query("not is_there").head(_MARKED_CITIES).to_dict("records")
     return area + [
-        Shape(
-            "marker",
-            [city["x"]],
-            [city["y"]],
-            _PATH,
-            city["place"],
-            "Cities in the path",
-            start,
-            end,
-        )
+        Shape("marker", [city["x"]], [city["y"]], _PATH, "", "Cities in the path", start, end)
         for city in coming
     ]

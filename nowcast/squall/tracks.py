@@ -17,6 +17,7 @@ _MOTION_MINUTES, _LAG_MINUTES, _LEAST_LAG_MINUTES = 30, 20, 9
 _HISTORY_MINUTES, _RECENT_MINUTES, _YOUNG_MINUTES = 120, 15, 30
 # Of the line's heaviest recent rain: decay begins under one share, and ends over the other.
 _DECAYING_SHARE, _RECOVERED_SHARE = 0.6, 0.85
+_SURE_CORE_DBZ, _WEAKER_DB = 50, 7
 _GROWTH = 1.2  # of a band's rain, from which it counts as forming
 
 
@@ -73,9 +74,10 @@ class Tracker:
         found = []
         for index, band in enumerate(bands):
             track, merged, split_from = self._continued(index, bands, known, shared, heirs)
-            meets_rule = band.margin > 1 and (index == 0 or bool(track.minutes) or not known)
+            meets_rule = band.margin > 1 and (not line_goes_on or bool(track.minutes))
             stands_in = index == 0 and not line_goes_on
-            track.is_line = holds_line and (track.is_line or meets_rule or stands_in)
+            qualifies = track.is_line or meets_rule or stands_in
+            track.is_line = holds_line and qualifies and _is_convective(band, bands)
             if track.is_line and track.line_since > minute:
                 # A line that was there at the first scan is of unknown age, not young.
                 track.line_since = minute if self._last_minute > -np.inf else -np.inf
@@ -112,6 +114,12 @@ class Tracker:
         return track, merged, None if index in heirs else known[main].number
 
 
+def _is_convective(band: Band, bands: list[Band]) -> bool:
+    """Heavy stratiform rain behind a line forms a band too, but a far weaker one than the line."""
+    strongest = max((other.peak_dbz for other in bands if other.margin > 1), default=0)
+    return band.peak_dbz >= min(_SURE_CORE_DBZ, strongest - _WEAKER_DB)
+
+
 def _shared_km(track: _Track, band: Band, minute: float) -> float:
     """The length along which a band lies within reach of a track's last axis; 0 if it is little."""
     before = track.bands[-1]
@@ -139,9 +147,7 @@ def _latest_motion_kmh(track: _Track) -> complex:
         return complex(np.nan, np.nan)
     index = usable[np.abs(ages[usable] - _LAG_MINUTES).argmin()]
     hours = ages[index] / 60
-    return (
-        displacement_km(track.bands[index], track.bands[-1], FASTEST_KMH * hours + GAP_KM) / hours
-    )
+    return displacement_km(track.bands[index], track.bands[-1], FASTEST_KMH * hours) / hours
 
 
 def _velocity_kmh(track: _Track) -> complex:

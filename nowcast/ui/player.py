@@ -44,17 +44,19 @@ def show_loop(
     mark: str | None = None,
     point_notes: Sequence[str] = (),
     height: int | None = None,
+    leave: int = 0,
     autoplay: bool = True,
 ) -> LoopEvents:
     """Play a loop in the rest of the window, or in `height` pixels. A click sets `state.point`.
 
+    `leave` keeps that many pixels of the window free for what stands under the loop.
     The loop goes to `seek` whenever that changes. `draw` and `mark` are the labels of buttons
     for drawing a polygon and for marking the frame. `point_notes` stand under the point's chart.
     """
     player, remote = _components()
     frames_key = f"frames-{key}"
     with st.container(key=f"loop-{key}", gap=None):
-        fixed = json.dumps({"key": key, "height": height, "autoplay": autoplay})
+        fixed = json.dumps({"key": key, "height": height, "leave": leave, "autoplay": autoplay})
         sent = player(
             data=b"\n".join([fixed.encode(), encode_loop(loop)]),
             key=frames_key,

@@ -19,10 +19,11 @@ from nowcast.squall.detect import Line, Survey
 from nowcast.squall.verdict import OFF_MINUTES, OFF_PROBABILITY, ON_MINUTES
 from nowcast.ui import state
 from nowcast.ui.desk import Desk
+from nowcast.ui.notebook import annotated_loop, annotated_timeline
 from nowcast.ui.player import show_loop
 
-LOOP_HEIGHT = 400
-_LISTED_LINES = 3
+_TIMELINE_PX = 225
+_LISTED_LINES, _LISTED_CITIES, _ROW_PX = 2, 5, 26
 _VERDICT_HELP = (
     "A band of 40 dBZ, over 100 km long and five times as long as wide, judged by that rule and by "
     f"a network. The verdict turns on once the probability has been high for {ON_MINUTES} minutes "
@@ -50,7 +51,9 @@ def show_line_loop(desk: Desk, survey: Survey | None, outlook: LineOutlook | str
     shapes = [] if isinstance(outlook, str) else outlook_shapes(outlook)
     notes = _point_notes(desk, outlook)
     loop = Loop(desk.case, panels, desk.issue, shapes)
-    show_loop(loop, key="squall", seek=seek, point_notes=notes, height=LOOP_HEIGHT)
+    show_loop(
+        annotated_loop(loop), key="squall", seek=seek, point_notes=notes, leave=_TIMELINE_PX + 25
+    )
 
 
 def _point_notes(desk: Desk, outlook: LineOutlook | str) -> list[str]:
@@ -83,7 +86,7 @@ def show_situation(survey: Survey, issue: np.datetime64) -> None:
     for line in lines[:_LISTED_LINES]:
         st.markdown(_line_text(line, known))
     if len(lines) > _LISTED_LINES:
-        st.caption(f"And {len(lines) - _LISTED_LINES} shorter lines.")
+        st.caption(f"And {len(lines) - _LISTED_LINES} more, shorter.")
 
 
 def _line_text(line: Line, survey: Survey) -> str:
@@ -120,7 +123,14 @@ def show_arrivals(outlook: LineOutlook | str) -> None:
         windows = [export.arrival_window(row) for row in cities.to_dict("records")]
         table = pd.DataFrame({"City": cities["place"], "UTC": windows, "Chance": cities["chance"]})
         percent = st.column_config.NumberColumn(format="percent", step=0.01)
-        st.dataframe(table, hide_index=True, row_height=26, column_config={"Chance": percent})
+        height = 38 + _ROW_PX * min(len(table), _LISTED_CITIES)
+        st.dataframe(
+            table,
+            height=height,
+            hide_index=True,
+            row_height=_ROW_PX,
+            column_config={"Chance": percent},
+        )
     st.caption(CAVEAT)
 
 
@@ -128,9 +138,11 @@ def show_timeline(
     survey: Survey, outlook: LineOutlook | str, issue: np.datetime64, labels: pd.Series
 ) -> None:
     ahead = None if isinstance(outlook, str) else outlook
-    figure = timeline_chart(survey.timeline, ahead, issue_time=issue, labels=labels, height=215)
+    figure = timeline_chart(
+        survey.timeline, ahead, issue_time=issue, labels=labels, height=_TIMELINE_PX
+    )
     st.plotly_chart(
-        figure.update_layout(dragmode=False),
+        annotated_timeline(figure, state.current_case()).update_layout(dragmode=False),
         key="squall_timeline",
         config=CONFIG | {"displayModeBar": False},
         on_select=_remember_click,

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from nowcast.training.loop import Plan
 from tests.storms import case_of, marching_line, straight
 
 
@@ -36,3 +37,25 @@ def test_a_dry_case_without_a_place_says_so(open_page):
 
 def test_a_satellite_case_is_offered_a_radar_one(open_page):
     assert "needs a radar case" in text_of(open_page("squall", "satellite-convection"))
+
+
+def test_fine_tuning_puts_the_tuned_network_in_use(open_page, monkeypatch):
+    monkeypatch.setattr(
+        "nowcast.squall.training._FINE_TUNING", Plan(steps=3, rate=1e-3, validations=1)
+    )
+    monkeypatch.setattr("nowcast.squall.training._REHEARSED_STORMS", 3)
+    app = open_page("squall", marching_line(4))
+    app.button(key="label_False").click().run()
+    app.button(key="fine_tune").click().run()
+    assert not app.exception and not app.error
+    assert app.selectbox(key="detector").value == "my-labels"
+
+
+def test_visitors_of_a_shared_server_keep_their_own_labels(open_page, monkeypatch):
+    case = marching_line(2)
+    monkeypatch.setattr("nowcast.ui.state.owner", lambda: "first")
+    assert "labelled scans" in text_of(
+        open_page("squall", case).button(key="label_True").click().run()
+    )
+    monkeypatch.setattr("nowcast.ui.state.owner", lambda: "second")
+    assert "labelled scans" not in text_of(open_page("squall", case))

@@ -48,3 +48,11 @@ def test_a_line_survives_one_scan_out_of_sight():
 
 def test_a_line_that_is_already_there_is_not_called_forming():
     assert [scan[0].stage for scan in follow([straight()] * 4)] == ["", "", "", "mature"]
+
+
+def test_a_weak_band_behind_a_strong_line_is_its_trailing_rain():
+    frame = np.maximum(straight(180, peak_dbz=58), straight(220, centre=-60, peak_dbz=47))
+    assert [(line.band.peak_dbz > 50, line.is_line) for line in follow([frame])[0]] == [
+        (False, False),
+        (True, True),
+    ]
