@@ -76,10 +76,13 @@ def height_panels(case: xr.Dataset, parts: xr.Dataset) -> list[Panel]:
 
 
 def _observed_panel(case: xr.Dataset, parts: xr.Dataset) -> Panel:
-    """Reflectivity over the result's times; for a nowcast, from the issue time."""
+    """Reflectivity over the result's times; the issue scan, still, if none follows it."""
     count = parts.sizes["time"]
     if "issue_time" in parts.coords:
         field = observation(case, parts["issue_time"].data[()], before=0, after=count)
+        if len(field) == 1:
+            return Panel("ZH at the issue time", field[0].drop_vars("time"), colours.REFLECTIVITY)
+        field = field[1:]
     else:
         field = observation(case, parts["time"].values[-1], before=count - 1, after=0)
     return Panel("Observed ZH, column maximum", field, colours.REFLECTIVITY)

@@ -25,6 +25,13 @@ def test_every_share_is_on_one_scale_that_is_centred_on_zero():
     assert panels[0].captions == ["Estimated · 12:05 UTC", "Estimated · 12:10 UTC"]
 
 
+def test_a_nowcasts_loop_has_no_frame_without_its_maps():
+    case = evolving_case(4)
+    parts = contributions(case, "nowcast", issue_time=case["time"].values[9])
+    assert np.array_equal(maps.variable_panels(case, parts)[0].field["time"], parts["time"][:4])
+    assert maps.variable_panels(case, contributions(case, "nowcast"))[0].field.dims == ("y", "x")
+
+
 def test_the_graph_draws_the_planted_link():
     figure = charts.causal_graph(causal_model(evolving_case(4)))
     assert any("ZDR, 3 km → ZH, 1 km" in (trace.hovertext or "") for trace in figure.data)
