@@ -16,8 +16,9 @@ from nowcast.case import (
     check_case,
 )
 from nowcast.errors import InputError
+from nowcast.geo.axes import Window, check_shape
 from nowcast.geo.grid import Grid
-from nowcast.geo.regrid import Window, check_shape, crop
+from nowcast.geo.regions import crop
 from nowcast.io import cf_axes, cf_variables, netcdf
 from nowcast.io.reader import Reader, ReadOptions, Skip
 from nowcast.io.scans import MAX_SCANS, Fields, Scan, join_scans, list_scans, stays_lazy

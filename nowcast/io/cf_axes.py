@@ -7,8 +7,8 @@ import pyproj
 import xarray as xr
 
 from nowcast.errors import InputError
+from nowcast.geo.axes import LONLAT, Axes
 from nowcast.geo.grid import Grid
-from nowcast.geo.regrid import LONLAT, Axes
 from nowcast.io.names import time_in_name
 from nowcast.io.reader import ReadOptions
 from nowcast.io.units import MissingOptions

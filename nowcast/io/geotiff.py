@@ -14,8 +14,8 @@ import xarray as xr
 
 from nowcast.case import REFLECTIVITY, TEMPERATURE, VARIABLES, read_frames
 from nowcast.errors import InputError
+from nowcast.geo.axes import Axes, Window, edge_axes
 from nowcast.geo.grid import Grid
-from nowcast.geo.regrid import Axes, Window, edge_axes
 from nowcast.io.names import time_in_name
 from nowcast.io.netcdf import VERSION_ATTRIBUTE, check_version
 from nowcast.io.reader import ReadOptions

@@ -11,7 +11,7 @@ import xarray as xr
 
 from nowcast.case import REFLECTIVITY, has_real_times, read_frames, with_assumptions
 from nowcast.errors import InputError
-from nowcast.geo.regrid import Region, crop
+from nowcast.geo.regions import Region, crop
 from nowcast.io.reader import Reader, ReadOptions
 from nowcast.io.registry import reader_for
 from nowcast.io.scans import reason_for

@@ -14,8 +14,10 @@ import xarray as xr
 from nowcast.caching import BoundedCache
 from nowcast.case import TEMPERATURE, VARIABLES, with_assumptions
 from nowcast.errors import InputError
+from nowcast.geo.axes import Axes, Window
 from nowcast.geo.grid import Grid, make_case
-from nowcast.geo.regrid import Axes, Regridder, Window, target_grid
+from nowcast.geo.regrid import Regridder
+from nowcast.geo.target_grid import target_grid
 from nowcast.io.reader import Reader, ReadOptions, Skip
 
 Fields = dict[str, np.ndarray]

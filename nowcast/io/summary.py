@@ -15,8 +15,9 @@ from nowcast.case import (
     kind_of,
     step_minutes,
 )
+from nowcast.geo.axes import Axes
 from nowcast.geo.grid import Grid
-from nowcast.geo.regrid import Axes, Region, extent
+from nowcast.geo.regions import Region, extent
 
 _GAPS_LISTED = 4
 

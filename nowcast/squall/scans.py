@@ -9,8 +9,9 @@ import xarray as xr
 
 from nowcast.case import kind_of, read_frames
 from nowcast.errors import InputError
+from nowcast.geo.axes import Axes
 from nowcast.geo.grid import Grid
-from nowcast.geo.regrid import Axes, Regridder
+from nowcast.geo.regrid import Regridder
 
 PIXEL_KM = 2.5
 _PIXELS_PER_READ = 2**23

@@ -3,8 +3,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from nowcast.geo.axes import LONLAT, Axes
 from nowcast.geo.grid import Grid
-from nowcast.geo.regrid import LONLAT, Axes, Regridder, box_region, crop, extent, target_grid
+from nowcast.geo.regions import box_region, crop, extent
+from nowcast.geo.regrid import Regridder
+from nowcast.geo.target_grid import target_grid
 from tests.samples import radar_case
 
 

@@ -11,7 +11,7 @@ import pandas as pd
 import pyproj
 
 from nowcast.errors import InputError
-from nowcast.geo.regrid import Axes, Window, edge_axes
+from nowcast.geo.axes import Axes, Window, edge_axes
 from nowcast.io import hdf5
 from nowcast.io.reader import ReadOptions
 from nowcast.io.scans import Fields, Scan, scan_reader

@@ -11,7 +11,7 @@ import pyproj
 from PIL import Image
 
 from nowcast.errors import InputError
-from nowcast.geo.regrid import Axes, Window, edge_axes
+from nowcast.geo.axes import Axes, Window, edge_axes
 from nowcast.io.reader import ReadOptions
 from nowcast.io.scans import Fields, Scan, scan_reader
 from nowcast.io.units import quantity

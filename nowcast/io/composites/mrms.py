@@ -9,7 +9,7 @@ import numpy as np
 from PIL.PngImagePlugin import PngImageFile
 
 from nowcast.errors import InputError
-from nowcast.geo.regrid import LONLAT, Window, edge_axes
+from nowcast.geo.axes import LONLAT, Window, edge_axes
 from nowcast.io.reader import ReadOptions
 from nowcast.io.scans import DAMAGED, Fields, Scan, scan_reader
 from nowcast.io.units import quantity

@@ -10,7 +10,7 @@ import numpy as np
 import pyproj
 
 from nowcast.errors import InputError
-from nowcast.geo.regrid import Axes, Window, edge_axes
+from nowcast.geo.axes import Axes, Window, edge_axes
 from nowcast.io import hdf5
 from nowcast.io.names import natural_order
 from nowcast.io.reader import ReadOptions

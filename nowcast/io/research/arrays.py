@@ -12,7 +12,7 @@ import numpy as np
 from numpy.lib import format as npy
 
 from nowcast.errors import InputError
-from nowcast.geo.regrid import Window, check_shape
+from nowcast.geo.axes import Window, check_shape
 from nowcast.io.names import natural_order
 from nowcast.io.reader import ReadOptions
 from nowcast.io.research.stated import Frame, frame_reader

@@ -10,8 +10,8 @@ import xarray as xr
 
 from nowcast.case import REFLECTIVITY
 from nowcast.errors import InputError
+from nowcast.geo.axes import Axes, Window
 from nowcast.geo.grid import Grid
-from nowcast.geo.regrid import Axes, Window
 from nowcast.io.cf_axes import placeholder_times
 from nowcast.io.names import natural_order
 from nowcast.io.reader import Reader, ReadOptions, Skip

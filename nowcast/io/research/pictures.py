@@ -7,7 +7,7 @@ import numpy as np
 from PIL import Image
 
 from nowcast.errors import InputError
-from nowcast.geo.regrid import Window, check_shape
+from nowcast.geo.axes import Window, check_shape
 from nowcast.io.reader import ReadOptions
 from nowcast.io.research.stated import Frame, frame_reader
 from nowcast.io.unpacking import check_ending

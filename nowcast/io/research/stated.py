@@ -12,8 +12,8 @@ import xarray as xr
 
 from nowcast.case import TEMPERATURE, with_assumptions
 from nowcast.errors import InputError
+from nowcast.geo.axes import Axes, Window, check_shape
 from nowcast.geo.grid import Grid
-from nowcast.geo.regrid import Axes, Window, check_shape
 from nowcast.io.cf_axes import placeholder_times
 from nowcast.io.names import natural_order, time_in_name
 from nowcast.io.reader import Reader, ReadOptions, Skip

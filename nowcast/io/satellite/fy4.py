@@ -12,7 +12,7 @@ import pyproj
 
 from nowcast.case import TEMPERATURE
 from nowcast.errors import InputError
-from nowcast.geo.regrid import Axes, Window, check_shape
+from nowcast.geo.axes import Axes, Window, check_shape
 from nowcast.io import hdf5
 from nowcast.io.reader import ReadOptions
 from nowcast.io.satellite.imagery import imager_reader, nearest_channel

@@ -8,7 +8,7 @@ import xarray as xr
 
 from nowcast.case import TEMPERATURE, as_utc
 from nowcast.errors import InputError
-from nowcast.geo.regrid import Axes, Window, check_shape
+from nowcast.geo.axes import Axes, Window, check_shape
 from nowcast.io import cf_axes, hdf5, netcdf
 from nowcast.io.reader import ReadOptions
 from nowcast.io.satellite.imagery import imager_reader, nearest_channel

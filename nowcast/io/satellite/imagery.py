@@ -10,8 +10,9 @@ import xarray as xr
 
 from nowcast.case import with_assumptions
 from nowcast.errors import InputError
+from nowcast.geo.axes import Axes
 from nowcast.geo.grid import Grid
-from nowcast.geo.regrid import Axes, region_points
+from nowcast.geo.regions import region_points
 from nowcast.io.reader import Reader, ReadOptions, Skip
 from nowcast.io.scans import ListScans, Scan, join_scans, list_scans
 

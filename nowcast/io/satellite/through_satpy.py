@@ -12,7 +12,7 @@ import xarray as xr
 
 from nowcast.case import TEMPERATURE
 from nowcast.errors import InputError
-from nowcast.geo.regrid import Axes, Window
+from nowcast.geo.axes import Axes, Window
 from nowcast.io.reader import Reader, ReadOptions, Skip
 from nowcast.io.satellite.imagery import join_images, nearest_channel
 from nowcast.io.scans import Fields, Scan, list_scans

@@ -8,7 +8,7 @@ import numpy as np
 
 from nowcast.errors import InputError
 from nowcast.geo.grid import Grid
-from nowcast.geo.regrid import Region, region_window
+from nowcast.geo.regions import Region, region_window
 from nowcast.io.volumes.polar import Site, place
 from nowcast.io.volumes.schedule import Part
 from nowcast.io.volumes.stations import stations

@@ -5,7 +5,7 @@ import xarray as xr
 
 from nowcast.figures.thumbnails import draw_scan, png_bytes
 from nowcast.geo.grid import Grid
-from nowcast.geo.regrid import Region, box_region
+from nowcast.geo.regions import Region, box_region
 from nowcast.ui import state
 from nowcast.ui.cases.cards import data_uri
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from nowcast.errors import InputError
-from nowcast.geo.regrid import LONLAT, Axes, Window
+from nowcast.geo.axes import LONLAT, Axes, Window
 from nowcast.io.reader import ReadOptions
 from nowcast.io.scans import Fields, Scan, scan_reader
 from nowcast.io.unpacking import read_head
