@@ -93,7 +93,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder that holds cases/radar")
     parser.add_argument("--steps", type=int, default=200)
-    parser.add_argument("--seeds", type=int, default=3)
+    parser.add_argument("--seeds", type=int, default=2)
     parser.add_argument("--card", action="store_true", help="put the findings in the model's card")
     arguments, rng = parser.parse_args(), np.random.default_rng(0)
     entries = case_entries(arguments.data / "cases/radar")

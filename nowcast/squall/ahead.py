@@ -121,7 +121,7 @@ def follow_lines(
         swept.append(_grown(~_grown(~_grown(before | footprint, reach), reach), 1))
     lengths_km = [max((band.length_km for band in e.bands), default=0) for e in evidence]
     ground = np.stack(swept)
-    return verdicts, np.array(lengths_km), ground & ~_passed(survey, ground.any(0))
+    return verdicts, np.array(lengths_km), ground & ~_passed(survey, ground.max(0))
 
 
 def _passed(survey: Survey, asked: np.ndarray) -> np.ndarray:
