@@ -54,7 +54,8 @@ def main(arguments: list[str]) -> int:
     if arguments[:1] == ["test"]:
         set_up(".[dev]")
         tests = [str(PYTHON), "-m", "pytest", "--numprocesses=2", *arguments[1:]]
-        return subprocess.call(tests, cwd=ROOT)
+        # The processes already fill the cores; threads within each would only wait on one another.
+        return subprocess.call(tests, cwd=ROOT, env=os.environ | {"OMP_NUM_THREADS": "1"})
     set_up(".")
     command = [str(PYTHON), "-m", "nowcast", *arguments]
     if os.name == "nt":

@@ -32,8 +32,17 @@ def warp(image: Tensor, shift: Tensor, outside: str = "zeros") -> Tensor:
     y = (2 * torch.arange(rows, device=image.device) + 1) / rows - 1
     source[:, 0] += x
     source[:, 1] += y[:, None]
-    points = source.permute(0, 2, 3, 1)
-    return F.grid_sample(image.float(), points, padding_mode=outside, align_corners=False)
+    return _sample(image.float(), source.permute(0, 2, 3, 1), outside)
+
+
+def _sample(image: Tensor, points: Tensor, outside: str) -> Tensor:
+    # The CPU shares out a batch among its threads, so a lone image is sampled as bands of rows.
+    lone = len(image) == 1 and image.is_cpu
+    bands = math.gcd(image.shape[-2], torch.get_num_threads()) if lone else 1
+    if bands > 1:
+        image, points = image.expand(bands, -1, -1, -1), points[0].unflatten(0, (bands, -1))
+    sampled = F.grid_sample(image, points, padding_mode=outside, align_corners=False)
+    return sampled.transpose(0, 1).flatten(1, 2)[None] if bands > 1 else sampled
 
 
 def displacements(flow: Tensor, leads: Sequence[float]) -> list[Tensor]:

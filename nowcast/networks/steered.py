@@ -68,7 +68,9 @@ class Steered(nn.Module):
         )
         covered = F.avg_pool2d(past.valid[:, -1:], PATCH)
         moving = torch.cat([moving.float(), covered], 1).contiguous()
-        return Encoded(past.frames[:, -1:], moving, fixed, past.flow + correction, past.spacing)
+        return Encoded(
+            past.frames[:, -1:], moving, fixed.contiguous(), past.flow + correction, past.spacing
+        )
 
     def decode(self, encoded: Encoded, leads: Sequence[float]) -> Iterator[Distribution]:
         """One lead at a time, which keeps a large grid's memory small."""
@@ -101,7 +103,9 @@ class Steered(nn.Module):
         patches = F.pixel_unshuffle(carried, PATCH)
         when = patches.new_tensor([2 * lead, math.log(lead)]).view(1, 2, 1, 1)
         parts = [warp(encoded.moving, shift / PATCH), encoded.fixed, GAIN * patches]
-        image = torch.cat([*parts, when.expand(len(patches), 2, *patches.shape[-2:])], 1)
+        parts.append(when.expand(len(patches), 2, *patches.shape[-2:]))
+        # In the convolutions' own precision, which halves what there is to rearrange.
+        image = torch.cat([part.to(encoded.fixed.dtype) for part in parts], 1)
         coarse, detail = tiled(heads, channels_last(image), tile=_TILE_CELLS, halo=24, multiple=8)
         coarse = torch.cat([coarse.float(), patches.mean(1, keepdim=True)], 1).contiguous()
         presence, level, spread, sharpness, smooth = resize(coarse, carried.shape[-2:]).split(1, 1)
