@@ -9,8 +9,8 @@ from torch import Tensor
 from nowcast.motion.advection import FLOW_CELL_PX, resize
 from nowcast.networks.distribution import Distribution
 
-# The noise's power falls as wavenumber ^ -slope at wavelengths under its outer scale. Errors grow in
-# size with the lead, so each renewal has its own (outer scale in pixels, slope). Chosen on
+# The noise's power falls as wavenumber ^ -slope at wavelengths under its outer scale. Errors grow
+# in size with the lead, so each renewal has its own (outer scale in pixels, slope). Chosen on
 # validation, to give members the observed spectrum.
 _SPECTRA = ((30.0, 3.0), (60.0, 4.0), (90.0, 4.0))
 _RENEWAL_STEPS = 8.0  # after this many steps the noise has nothing in common with itself
