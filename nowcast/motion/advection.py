@@ -6,6 +6,7 @@ in pixels of the full grid; it is kept on a grid `FLOW_CELL_PX` times coarser.
 
 import math
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import torch
 from torch import Tensor
@@ -18,20 +19,40 @@ def resize(field: Tensor, shape: Sequence[int]) -> Tensor:
     return F.interpolate(field, size=tuple(shape), mode="bilinear")
 
 
-def warp(image: Tensor, shift: Tensor, outside: str = "zeros") -> Tensor:
+class Window(NamedTuple):
+    """Some rows and columns of a grid of this shape."""
+
+    rows: slice
+    columns: slice
+    shape: tuple[int, int]
+
+    def cut(self, image: Tensor) -> Tensor:
+        """The same part of an image of the same domain, which may be coarser."""
+        cell = self.shape[0] // image.shape[-2]
+        rows, columns = (slice(s.start // cell, s.stop // cell) for s in (self.rows, self.columns))
+        return image[..., rows, columns]
+
+
+def warp(
+    image: Tensor, shift: Tensor, outside: str = "zeros", window: Window | None = None
+) -> Tensor:
     """image(p - shift), bilinear, with `shift` in the image's own pixels on any grid.
 
-    `outside` is what flows in: "zeros", or "border" for the nearest edge value.
+    `outside` is what flows in: "zeros", or "border" for the nearest edge value. With `window` only
+    that part of the result is made, though from the whole image.
     """
     rows, columns = image.shape[-2:]
-    to_unit = shift.new_tensor([-2 / columns, -2 / rows], dtype=torch.float32).view(1, 2, 1, 1)
-    source = shift.float() * to_unit
-    if source.shape[-2:] != (rows, columns):
-        source = resize(source.contiguous(), (rows, columns))
     x = (2 * torch.arange(columns, device=image.device) + 1) / columns - 1
     y = (2 * torch.arange(rows, device=image.device) + 1) / rows - 1
-    source[:, 0] += x
-    source[:, 1] += y[:, None]
+    places = torch.meshgrid(x, y, indexing="xy")
+    if window:
+        shift, places = window.cut(shift), tuple(map(window.cut, places))
+    to_unit = shift.new_tensor([-2 / columns, -2 / rows], dtype=torch.float32).view(1, 2, 1, 1)
+    source = shift.float() * to_unit
+    if source.shape[-2:] != places[0].shape:
+        source = resize(source.contiguous(), places[0].shape)
+    for axis, place in enumerate(places):
+        source[:, axis] += place
     return _sample(image.float(), source.permute(0, 2, 3, 1), outside)
 
 

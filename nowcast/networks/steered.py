@@ -7,21 +7,22 @@ lead, where a decoder says how the echo will have changed.
 
 import math
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from nowcast.motion.advection import displacements, resize, warp
+from nowcast.motion.advection import Window, displacements, resize, warp
 from nowcast.networks.distribution import Distribution
-from nowcast.networks.layers import GAIN, PATCH, PATCH_CHANNELS, channels_last, conv, zeroed
-from nowcast.networks.tiling import tiled
+from nowcast.networks.layers import GAIN, PATCH, PATCH_CHANNELS, conv, zeroed
+from nowcast.networks.tiling import Tiling
 from nowcast.networks.unet import UNet
 
 _ENCODER_WIDTHS, _DECODER_WIDTHS = (64, 96, 128, 160), (48, 64, 64)
 _MOVING, _FIXED = 32, 8
-_TILE_CELLS = 256
+_ENCODING, _DECODING = Tiling(1024, halo_px=128), Tiling(896, halo_px=64)
 
 
 class Past(NamedTuple):
@@ -59,56 +60,62 @@ class Steered(nn.Module):
         return Distribution(*(torch.cat(parts, 1) for parts in zip(*by_lead, strict=True)))
 
     def encode(self, past: Past) -> Encoded:
-        def features(image: Tensor) -> tuple[Tensor, ...]:
-            levels = self.encoder(image, past.spacing)
+        shifts = displacements(past.flow, range(1, self.history))
+
+        def features(window: Window) -> tuple[Tensor, ...]:
+            levels = self.encoder(self._describe(past, shifts, window), past.spacing)
             return self.to_moving(levels[0]), self.to_fixed(levels[0]), self.to_flow(levels[2])
 
-        moving, fixed, correction = tiled(
-            features, self._describe(past), tile=_TILE_CELLS, halo=48, multiple=8
-        )
+        moving, fixed, correction = _ENCODING.run(features, past.frames.shape[-2:])
         covered = F.avg_pool2d(past.valid[:, -1:], PATCH)
         moving = torch.cat([moving.float(), covered], 1).contiguous()
-        return Encoded(
-            past.frames[:, -1:], moving, fixed.contiguous(), past.flow + correction, past.spacing
-        )
+        last = past.frames[:, -1:].clone()  # a view would keep every frame in memory
+        return Encoded(last, moving, fixed.contiguous(), past.flow + correction, past.spacing)
 
     def decode(self, encoded: Encoded, leads: Sequence[float]) -> Iterator[Distribution]:
-        """One lead at a time, which keeps a large grid's memory small."""
+        """One lead and one tile at a time, which keeps a large grid's memory small."""
         for lead, shift in zip(leads, displacements(encoded.flow, leads), strict=True):
-            yield self._decode(encoded, shift, min(lead, self.reach) / self.steps)
+            tile = partial(self._decode, encoded, shift, min(lead, self.reach) / self.steps)
+            yield Distribution(*_DECODING.run(tile, encoded.last.shape[-2:]))
 
-    def _describe(self, past: Past) -> Tensor:
+    def _describe(self, past: Past, shifts: Sequence[Tensor], window: Window) -> Tensor:
         """The encoder's input, at a quarter of the resolution."""
-        scans = torch.stack([past.frames, past.valid], 2)[:, -self.history :].unbind(1)
-        shifts = displacements(past.flow, range(1, self.history))
-        aligned = [scans[-1], *map(warp, scans[-2::-1], shifts)]
-        echo, known = torch.stack(aligned, 2).unbind(1)
+
+        def aligned(sequence: Tensor) -> Tensor:
+            newest, *earlier = sequence.split(1, 1)[: -self.history - 1 : -1]
+            moved = map(partial(warp, window=window), earlier, shifts)
+            return torch.cat([window.cut(newest), *moved], 1)
+
+        echo, frames = aligned(past.frames), window.cut(past.frames)
         growth = 2 * (echo[:, :-1] - echo[:, 1:])
-        unmoved = F.avg_pool2d(past.frames[:, -self.history :], PATCH)
+        unmoved = F.avg_pool2d(frames[:, -self.history :], PATCH)
+        flow = resize(window.cut(past.flow), unmoved.shape[-2:])
         parts = [
             F.pixel_unshuffle(torch.cat([echo[:, :1], growth], 1), PATCH),
-            F.avg_pool2d(known, PATCH) / GAIN,
+            F.avg_pool2d(aligned(past.valid), PATCH) / GAIN,
             unmoved,
-            resize(past.flow, unmoved.shape[-2:]).square().sum(1, keepdim=True).sqrt() / 12,
-            F.avg_pool2d(past.frames.amin(1, keepdim=True), PATCH),  # clutter and anchored rain
+            flow.square().sum(1, keepdim=True).sqrt() / 12,
+            F.avg_pool2d(frames.amin(1, keepdim=True), PATCH),  # clutter and anchored rain
         ]
         return GAIN * torch.cat(parts, 1)
 
-    def _decode(self, encoded: Encoded, shift: Tensor, lead: float) -> Distribution:
-        def heads(image: Tensor) -> tuple[Tensor, ...]:
-            features = self.decoder(image, encoded.spacing)[0]
-            return self.to_parameters(features), self.to_detail(features)
-
-        carried = warp(encoded.last, shift)
+    def _decode(self, encoded: Encoded, shift: Tensor, lead: float, window: Window) -> Distribution:
+        carried = warp(encoded.last, shift, window=window)
         patches = F.pixel_unshuffle(carried, PATCH)
         when = patches.new_tensor([2 * lead, math.log(lead)]).view(1, 2, 1, 1)
-        parts = [warp(encoded.moving, shift / PATCH), encoded.fixed, GAIN * patches]
-        parts.append(when.expand(len(patches), 2, *patches.shape[-2:]))
+        parts = [
+            warp(encoded.moving, shift / PATCH, window=window),
+            window.cut(encoded.fixed),
+            GAIN * patches,
+            when.expand(len(patches), 2, *patches.shape[-2:]),
+        ]
         # In the convolutions' own precision, which halves what there is to rearrange.
         image = torch.cat([part.to(encoded.fixed.dtype) for part in parts], 1)
-        coarse, detail = tiled(heads, channels_last(image), tile=_TILE_CELLS, halo=24, multiple=8)
-        coarse = torch.cat([coarse.float(), patches.mean(1, keepdim=True)], 1).contiguous()
-        presence, level, spread, sharpness, smooth = resize(coarse, carried.shape[-2:]).split(1, 1)
+        features = self.decoder(image, encoded.spacing)[0]
+        coarse = [self.to_parameters(features).float().contiguous(), patches.mean(1, keepdim=True)]
+        full = resize(torch.cat(coarse, 1), carried.shape[-2:])
+        presence, level, spread, sharpness, smooth = full.split(1, 1)
+        detail = F.pixel_shuffle(self.to_detail(features).float().contiguous(), PATCH)
         location = smooth.lerp(carried, sharpness.sigmoid()).add(level, alpha=0.2)
-        location = location.add(F.pixel_shuffle(detail.float().contiguous(), PATCH), alpha=0.03)
-        return Distribution(presence + 3, location, 0.004 + 0.08 * F.softplus(spread))
+        scale = 0.004 + 0.08 * F.softplus(spread)
+        return Distribution(presence + 3, location.add(detail, alpha=0.03), scale)

@@ -2,74 +2,68 @@
 
 import math
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from itertools import pairwise, product
 
 import torch
 from torch import Tensor
 
+from nowcast.motion.advection import Window
+from nowcast.networks.layers import SIDE_MULTIPLE
 
-def tiled(
-    function: Callable[[Tensor], Sequence[Tensor]],
-    image: Tensor,
-    *,
-    tile: int,
-    halo: int,
-    multiple: int,
-) -> Sequence[Tensor]:
-    """`function(image)`, from overlapping tiles whose results fade into each other.
+OnWindow = Callable[[Window], Sequence[Tensor]]
 
-    Tiles span about `tile` pixels plus `halo` on each inner side, and start on multiples of
-    `multiple`. Results may be coarser than the image. If the device runs out of memory, the tiles
-    are halved.
-    """
-    while True:
+
+@dataclass(frozen=True)
+class Tiling:
+    """Tiles span about `tile_px`, plus `halo_px` on each inner side, on multiples of 32 pixels."""
+
+    tile_px: int
+    halo_px: int
+
+    def run(self, function: OnWindow, shape: Sequence[int]) -> Sequence[Tensor]:
+        """`function` of the whole grid, from overlapping windows whose results fade together.
+
+        Results may be coarser than the grid. If the device runs out of memory, tiles are halved.
+        """
         try:
-            return _blend(function, image, tile, halo, multiple)
+            return self._blend(function, *shape)
         except torch.OutOfMemoryError:
-            if tile // 2 < 2 * halo:
+            if self.tile_px // 2 < self.halo_px:
                 raise
-            tile //= 2
+        return replace(self, tile_px=self.tile_px // 2).run(function, shape)
 
+    def _blend(self, function: OnWindow, height: int, width: int) -> Sequence[Tensor]:
+        spans = product(self._spans(height), self._spans(width))
+        windows = [Window(rows, columns, (height, width)) for rows, columns in spans]
+        if len(windows) == 1:
+            return function(windows[0])
+        totals: list[Tensor] = []
+        for window in windows:
+            for index, part in enumerate(function(window)):
+                cell = (window.rows.stop - window.rows.start) // part.shape[-2]
+                if index == len(totals):
+                    shape = (*part.shape[:-2], height // cell, width // cell)
+                    totals.append(part.new_zeros(shape, dtype=torch.float32))
+                down = self._fade(window.rows, height, cell)
+                weight = down[:, None] * self._fade(window.columns, width, cell)
+                window.cut(totals[index]).addcmul_(part, weight.to(part.device))
+        return totals
 
-def _blend(
-    function: Callable[[Tensor], Sequence[Tensor]],
-    image: Tensor,
-    tile: int,
-    halo: int,
-    multiple: int,
-) -> Sequence[Tensor]:
-    height, width = image.shape[-2:]
-    spans = [_spans(side, tile, halo, multiple) for side in (height, width)]
-    if len(spans[0]) == len(spans[1]) == 1:
-        return function(image)
-    totals: list[Tensor] = []
-    for (top, bottom), (left, right) in product(*spans):
-        for index, part in enumerate(function(image[..., top:bottom, left:right])):
-            shrink = (bottom - top) // part.shape[-2]
-            if index == len(totals):
-                shape = (*part.shape[:-2], height // shrink, width // shrink)
-                totals.append(part.new_zeros(shape, dtype=torch.float32))
-            rows, columns = (
-                slice(a // shrink, b // shrink) for a, b in ((top, bottom), (left, right))
-            )
-            down = _fade(rows, height // shrink, halo / shrink, part.device)
-            across = _fade(columns, width // shrink, halo / shrink, part.device)
-            totals[index][..., rows, columns] += part * (down[:, None] * across)
-    return totals
+    def _spans(self, side: int) -> list[slice]:
+        count = max(1, math.ceil((side - 2 * self.halo_px) / self.tile_px))
+        starts = [round(side * i / count / SIDE_MULTIPLE) * SIDE_MULTIPLE for i in range(count)]
+        return [
+            slice(max(start - self.halo_px, 0), min(stop + self.halo_px, side))
+            for start, stop in pairwise([*starts, side])
+        ]
 
-
-def _spans(side: int, tile: int, halo: int, multiple: int) -> list[tuple[int, int]]:
-    count = max(1, math.ceil((side - 2 * halo) / tile))
-    edges = [round(side * i / count / multiple) * multiple for i in range(count)] + [side]
-    return [(max(start - halo, 0), min(stop + halo, side)) for start, stop in pairwise(edges)]
-
-
-def _fade(span: slice, side: int, halo: float, device: torch.device) -> Tensor:
-    """Weights that sum to 1 across neighbours, and are 0 over the outer half of the halo."""
-    centres = torch.arange(span.start, span.stop, device=device) + 0.5
-    weight = torch.ones_like(centres)
-    if span.start > 0:
-        weight *= ((centres - span.start) / halo - 0.5).clamp(0, 1)
-    if span.stop < side:
-        weight *= ((span.stop - centres) / halo - 0.5).clamp(0, 1)
-    return weight
+    def _fade(self, span: slice, side: int, cell: int) -> Tensor:
+        """Weights that sum to 1 across neighbours, and are 0 over the outer half of the halo."""
+        centres = torch.arange(span.start, span.stop, cell) + cell / 2
+        weight = torch.ones_like(centres)
+        if span.start > 0:
+            weight *= ((centres - span.start) / self.halo_px - 0.5).clamp(0, 1)
+        if span.stop < side:
+            weight *= ((span.stop - centres) / self.halo_px - 0.5).clamp(0, 1)
+        return weight

@@ -17,7 +17,7 @@ from nowcast.storage import read_json, write_json
 from nowcast.workflows.verify_case import Scoring
 
 # Raise it when the same forecast would be tallied differently.
-_FORMAT_VERSION = 2
+_FORMAT_VERSION = 1
 
 
 def content_digest(path: Path) -> str:

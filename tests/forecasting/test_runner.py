@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import xarray as xr
@@ -108,7 +110,8 @@ def test_tiles_give_what_one_pass_gives(monkeypatch):
     case = radar_case(8, (96, 1024), velocity=(3, 0))
     whole = nowcast.forecast(case, thresholds=[25], lead_minutes=15)
     clear_caches()
-    monkeypatch.setattr(steered, "_TILE_CELLS", 96)
+    for name in ("_ENCODING", "_DECODING"):
+        monkeypatch.setattr(steered, name, replace(getattr(steered, name), tile_px=384))
     in_tiles = nowcast.forecast(case, thresholds=[25], lead_minutes=15)
     clear_caches()
     assert abs(in_tiles.probability - whole.probability).max() < 0.06

@@ -6,7 +6,7 @@ from nowcast.networks.bagging import Bagged
 from nowcast.networks.crevnet import TwoWayAutoencoder
 from nowcast.networks.distribution import Distribution
 from nowcast.networks.sa_st_lstm import DEPTH, CausalConv3d
-from nowcast.networks.tiling import tiled
+from nowcast.networks.tiling import Tiling
 
 
 @pytest.fixture(autouse=True)
@@ -49,19 +49,19 @@ def smooth_and_pool(image):
     return smooth, F.avg_pool2d(smooth, 4)
 
 
-@pytest.mark.parametrize("shape", [(72, 200), (136, 64), (24, 24)])
+@pytest.mark.parametrize("shape", [(96, 416), (288, 160), (32, 32)])
 def test_tiles_leave_no_seams(shape):
     image = torch.randn(1, 2, *shape)
-    found = tiled(smooth_and_pool, image, tile=32, halo=8, multiple=8)
+    found = Tiling(64, 32).run(lambda window: smooth_and_pool(window.cut(image)), shape)
     torch.testing.assert_close(tuple(found), smooth_and_pool(image))
 
 
 def test_running_out_of_memory_leads_to_smaller_tiles():
-    def on_a_small_device(image):
-        if image.shape[-1] > 60:
+    def on_a_small_device(window):
+        if window.cut(image).shape[-1] > 130:
             raise torch.OutOfMemoryError
-        return smooth_and_pool(image)
+        return smooth_and_pool(window.cut(image))
 
-    image = torch.randn(1, 1, 128, 128)
-    found = tiled(on_a_small_device, image, tile=128, halo=8, multiple=8)
+    image = torch.randn(1, 1, 256, 256)
+    found = Tiling(256, 32).run(on_a_small_device, (256, 256))
     torch.testing.assert_close(tuple(found), smooth_and_pool(image))

@@ -12,10 +12,9 @@ from nowcast.forecasting.outlook import Outlook
 from nowcast.forecasting.registry import Model
 from nowcast.forecasting.scene import Scene
 from nowcast.motion.advection import warp
-from nowcast.networks.layers import SIDE_MULTIPLE
-from nowcast.networks.tiling import tiled
+from nowcast.networks.tiling import Tiling
 
-_TILE_PX, _HALO_PX = 768, 128
+_TILING = Tiling(768, halo_px=128)
 
 
 def published(scene: Scene, model: Model, leads: Sequence[float]) -> Outlook:
@@ -32,13 +31,7 @@ def published(scene: Scene, model: Model, leads: Sequence[float]) -> Outlook:
 
 def _run(network: nn.Module, frames: Tensor) -> Tensor:
     with fast_precision(frames.device):
-        (ahead,) = tiled(
-            lambda tile: [network(tile)],
-            frames,
-            tile=_TILE_PX,
-            halo=_HALO_PX,
-            multiple=SIDE_MULTIPLE,
-        )
+        (ahead,) = _TILING.run(lambda window: [network(window.cut(frames))], frames.shape[-2:])
     return ahead.clamp_(0, 1.1)
 
 
