@@ -3,7 +3,7 @@
 import secrets
 from collections.abc import Callable, Mapping
 from functools import partial
-from typing import Any
+from typing import Any, Literal
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
@@ -144,6 +144,7 @@ def _show_pulse(watch: Watch, shown: Status) -> None:
         st.rerun()
     situation = status.situation
     text = situation.age_text() if situation else "Reading…" if status.backlog else "No scan yet"
+    colour: Literal["gray", "orange", "green"]
     colour = "gray" if situation is None else "orange" if situation.is_late() else "green"
     with st.container(horizontal=True, vertical_alignment="center"):
         st.badge(state.escape(text), icon=":material/schedule:", color=colour)

@@ -32,7 +32,7 @@ _HALO = [withStroke(linewidth=1.4, foreground="white")]
 _PIXELS_AN_INCH = 400
 _LARGE_INCHES = 2.0  # a narrower map has no room for names
 _MOST_CITIES = 8
-_ROUND_DEGREES = {"nbins": 6, "steps": [1, 2, 5, 10]}
+_ROUND_DEGREES: dict[str, Any] = {"nbins": 6, "steps": [1, 2, 5, 10]}
 
 
 @cache
@@ -73,7 +73,11 @@ class Backdrop:
 
 class Map:
     def __init__(
-        self, figure: Figure, box: tuple[float, ...], backdrop: Backdrop, inches: float
+        self,
+        figure: Figure,
+        box: tuple[float, float, float, float],
+        backdrop: Backdrop,
+        inches: float,
     ) -> None:
         self._backdrop, self._inches, layers = backdrop, inches, backdrop.layers
         self._changing: list[Artist] = []
@@ -86,7 +90,11 @@ class Map:
             self.axes.add_collection(fills, autolim=False)
         ink, thinning = _OVER_CLOUD if backdrop.over_cloud else INK, min(1, 0.15 + inches / 3)
         for name, (width, opacity) in _LINES.items():
-            looks = {"color": to_rgba(ink, opacity), "lw": width * thinning, "zorder": 2}
+            looks: dict[str, Any] = {
+                "color": to_rgba(ink, opacity),
+                "lw": width * thinning,
+                "zorder": 2,
+            }
             self.axes.add_collection(LineCollection(layers.get(name, []), **looks), autolim=False)
         for city in backdrop.cities if inches >= _LARGE_INCHES else ():
             self.axes.plot(city.x, city.y, "o", ms=2, color=INK, mec="white", mew=0.3, zorder=3)

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
+from typing import Any
 
 import matplotlib
 import xarray as xr
@@ -38,7 +39,7 @@ class Heading:
 @contextmanager
 def drawing() -> Iterator[None]:
     """Pages are made and saved inside this: matplotlib's settings belong to the whole process."""
-    style = {
+    style: dict[Any, Any] = {
         "font.family": ["DejaVu Sans", _chinese_family()],
         "font.size": 7,
         "text.color": INK,
