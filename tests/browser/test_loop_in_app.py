@@ -71,7 +71,9 @@ def test_a_view_survives_a_change_of_page_and_a_reload_and_downloads(page, serve
 
     page.get_by_role("button", name="Options").click()
     with page.expect_download() as download:
-        page.get_by_test_id("stDownloadButton").get_by_role("button").click()
+        page.get_by_test_id("stPopoverBody").get_by_test_id("stDownloadButton").get_by_role(
+            "button"
+        ).click()
     with xr.open_dataset(download.value.path(), engine="h5netcdf") as saved:
         assert (saved.attrs["model"], saved.sizes["time"]) == ("persistence", 10)
 
