@@ -132,7 +132,7 @@ def scale(data: Path, scratch: Path) -> None:
     print(f"Scoring 60 scans of 512 x 512, four models, forecasts cached: {scoring:.2f} s")
     timeline = seconds(partial(nowcast.detect_squall_lines, case), 3)
     print(f"Squall timeline of the same: {timeline:.2f} s")
-    for side, scans in ((1000, 10), (3500, 10), (512, 200), (512, 600)):
+    for side, scans in ((1000, 10), (2000, 10), (3500, 10), (512, 200), (512, 600)):
         case, path = resized(source, side, scans), scratch / f"scale-{side}-{scans}.nc"
         nowcast.save_case(case, path)
         function = seconds(partial(nowcast.forecast, case))

@@ -210,7 +210,9 @@ def read_frames(case: xr.Dataset, indices: Iterable[int] | None = None) -> np.nd
 
 
 def _stored_frames(case: xr.Dataset, indices: Sequence[int]) -> np.ndarray:
-    chosen = {"time": np.asarray(indices, dtype=int)}
+    in_a_row = len(indices) and list(indices) == list(range(indices[0], indices[-1] + 1))
+    # A slice is a view, which saves a large grid one copy.
+    chosen = {"time": slice(indices[0], indices[-1] + 1) if in_a_row else np.asarray(indices, int)}
     name = "composite_reflectivity" if "composite_reflectivity" in case else main_variable(case)
     values = np.asarray(case[name].variable.isel(chosen).values, np.float32)
     frames = np.fmax.reduce(values, axis=1) if values.ndim == 4 else values

@@ -13,6 +13,7 @@ FLOW_FRAMES = 5
 USUAL_REACH_PX = 30.0
 _PYRAMID = (16, 16, 8, 8, 4, 4, 2)
 _ROBUST_CONTRAST = 0.05
+_LARGE_LEVEL = 2**21
 
 
 @torch.no_grad()
@@ -38,7 +39,14 @@ def estimate_flow(
         scales[:0] = [2 * scales[0]] * 2
     levels = _pyramid(frames, valid, scales[0])
     for scale in scales:
-        terms = _normal_equations(*levels[scale], flow, scale, elapsed)
+        level = levels[scale]
+        # A continent goes a pair of frames at a time: smaller arrays are reused, not mapped anew.
+        group = pairs if level[0].numel() < _LARGE_LEVEL else 1
+        terms = flow.new_zeros(())
+        for first in range(0, pairs, group):
+            part, trusted = (images[:, first : first + group + 1] for images in level)
+            sums = _normal_equations(part, trusted, flow, scale, elapsed[first : first + group])
+            terms = terms + sums * (group / pairs)
         flow = _solve(terms, flow, min(scale, FLOW_CELL_PX)).clamp(-reach_px, reach_px)
     return flow
 
@@ -80,12 +88,11 @@ def _normal_equations(
     weight /= 1 + (dx * dx + dy * dy + change * change) / _ROBUST_CONTRAST**2
     target = scale * (dx * guess[:, :1] + dy * guess[:, 1:] - change / elapsed.view(-1, 1, 1))
     wx, wy = weight * dx, weight * dy
-    terms = torch.stack(
-        [t.mean(1) for t in (wx * dx, wx * dy, wy * dy, wx * target, wy * target)], 1
-    )
+    factors = (wx, dx), (wx, dy), (wy, dy), (wx, target), (wy, target)
+    terms = ((first * second).mean(1, keepdim=True) for first, second in factors)
     if scale > FLOW_CELL_PX:
-        return resize(terms, flow.shape[-2:])
-    return F.avg_pool2d(terms, FLOW_CELL_PX // scale)
+        return resize(torch.cat([*terms], 1), flow.shape[-2:])
+    return torch.cat([F.avg_pool2d(term, FLOW_CELL_PX // scale) for term in terms], 1)
 
 
 def _solve(terms: Tensor, flow: Tensor, scale: int) -> Tensor:

@@ -48,3 +48,12 @@ def test_warping_follows_the_trajectory():
     )
     image[..., 20, 10] = 1
     assert warp(image, displacements(flow, [2.5])[0])[0, 0, 10, 15] == pytest.approx(1)
+
+
+def test_a_large_grids_pairs_add_up_to_the_same_flow(monkeypatch):
+    frames = scaled((3, -2))
+    together = estimate_flow(frames, torch.ones_like(frames))
+    monkeypatch.setattr("nowcast.motion.flow._LARGE_LEVEL", 0)
+    torch.testing.assert_close(
+        estimate_flow(frames, torch.ones_like(frames)), together, atol=1e-3, rtol=0
+    )
