@@ -6,10 +6,11 @@ from typing import Any
 import numpy as np
 
 from nowcast.case import REFLECTIVITY, VARIABLES
+from nowcast.io.units import MARSHALL_PALMER
 
 ARRIVAL_DBZ = (35.0, 45.0)
-# Marshall and Palmer's Z = 200 R^1.6; stronger echo than the cap is taken to be hail.
-_Z_FACTOR, _Z_EXPONENT, _HAIL_CAP_DBZ = 200.0, 1.6, 53.0
+_Z_FACTOR, _Z_EXPONENT = MARSHALL_PALMER
+_HAIL_CAP_DBZ = 53.0  # stronger echo is taken to be hail
 
 
 def member_variables(members: np.ndarray, name: str, step_minutes: float) -> dict[str, Any]:

@@ -5,14 +5,13 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
-import pyproj
 import xarray as xr
 
 from nowcast.case import TimeLike, as_case, kind_of, until
 from nowcast.errors import InputError
 from nowcast.forecasting.history import current_step_minutes, read_history
 from nowcast.forecasting.member_products import ARRIVAL_DBZ, first_arrivals
-from nowcast.geo.grid import Grid
+from nowcast.geo.grid import EARTH, Grid
 
 if TYPE_CHECKING:
     from nowcast.forecasting.scene import Scene
@@ -51,7 +50,7 @@ def _pixel_sides_km(grid: Grid) -> tuple[float, float]:
         grid.x.mean() + np.array([grid.spacing_m, 0, 0]),
         grid.y.mean() + np.array([0, 0, grid.spacing_m]),
     )
-    width_m, height_m = pyproj.Geod(ellps="WGS84").line_lengths(*grid.to_lonlat(x, y))
+    width_m, height_m = EARTH.line_lengths(*grid.to_lonlat(x, y))
     return float(width_m) / 1000, float(height_m) / 1000
 
 

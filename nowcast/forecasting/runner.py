@@ -16,7 +16,7 @@ from nowcast.case import (
     with_assumptions,
 )
 from nowcast.forecasting.member_products import member_variables
-from nowcast.forecasting.registry import Model, get_model
+from nowcast.forecasting.registry import get_model
 from nowcast.forecasting.request import check_members, check_size, checked_thresholds
 from nowcast.forecasting.run import Run, plan_run
 from nowcast.forecasting.tasks import is_water_vapour
@@ -57,11 +57,6 @@ def forecast(
     if members:
         variables |= member_variables(run.members(int(members)), name, run.case_step_minutes)
     return _dataset(seen, run, variables)
-
-
-def frames_needed(model: Model, case: xr.Dataset) -> int:
-    """How many scans must lie at or before the issue time."""
-    return model.scans_needed
 
 
 def _dataset(seen: xr.Dataset, run: Run, variables: dict[str, Any]) -> xr.Dataset:

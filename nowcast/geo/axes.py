@@ -9,14 +9,13 @@ import pyproj
 
 from nowcast.caching import digest
 from nowcast.errors import InputError
-from nowcast.geo.grid import Grid
+from nowcast.geo.grid import EARTH, Grid
 
 Window = tuple[slice, slice]  # rows, columns
 
 LONLAT = pyproj.CRS("EPSG:4326")
 MAX_PIXELS = 150_000_000  # a 0.005 degree mosaic of the United States has 98 million
 OFF_EARTH = "The grid doesn't lie on the Earth; check its projection."
-_GEOD = pyproj.Geod(ellps="WGS84")
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,5 +105,5 @@ def ground_pixel_km(axes: Axes) -> tuple[float, float]:
     if axes.crs is None or axes.is_geostationary:
         return abs(np.diff(axes.x)[column]) / 1000, abs(np.diff(axes.y)[row]) / 1000
     lon, lat = axes.lonlat_at(row + np.array([0, 0, 1]), column + np.array([1, 0, 0]))
-    width, height = _GEOD.line_lengths(lon, lat)
+    width, height = EARTH.line_lengths(lon, lat)
     return width / 1000, height / 1000

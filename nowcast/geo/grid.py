@@ -14,6 +14,8 @@ from numpy.typing import ArrayLike
 from nowcast.case import check_case
 from nowcast.errors import InputError
 
+EARTH = pyproj.Geod(ellps="WGS84")
+
 
 @dataclass(frozen=True, eq=False)
 class Grid:
@@ -59,7 +61,7 @@ class Grid:
             return self.spacing_m / 1000
         x, y = self.x.mean(), self.y.mean()
         lon, lat = self.to_lonlat([x, x + 1000], [y, y])
-        scale = pyproj.Geod(ellps="WGS84").line_length(lon, lat) / 1000
+        scale = EARTH.line_length(lon, lat) / 1000
         return self.spacing_m / 1000 * (round(scale, 3) if abs(scale - 1) > 0.01 else 1)
 
     def to_lonlat(self, x: ArrayLike, y: ArrayLike) -> tuple[np.ndarray, np.ndarray]:

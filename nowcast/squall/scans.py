@@ -4,18 +4,16 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 
 import numpy as np
-import pyproj
 import xarray as xr
 
 from nowcast.case import kind_of, read_frames
 from nowcast.errors import InputError
 from nowcast.geo.axes import Axes
-from nowcast.geo.grid import Grid
+from nowcast.geo.grid import EARTH, Grid
 from nowcast.geo.regrid import Regridder
 
 PIXEL_KM = 2.5
 _PIXELS_PER_READ = 2**23
-_GEOD = pyproj.Geod(ellps="WGS84")
 
 
 class Analysis:
@@ -46,7 +44,7 @@ class Analysis:
             return float(90 - np.angle(direction, deg=True)) % 360
         ends = point_km + np.array([0, np.exp(1j * np.angle(direction))])
         lon, lat = self.grid.to_lonlat(*self.to_metres(ends))
-        return float(_GEOD.inv(lon[0], lat[0], lon[1], lat[1])[0]) % 360
+        return float(EARTH.inv(lon[0], lat[0], lon[1], lat[1])[0]) % 360
 
 
 def each_frame(case: xr.Dataset, indices: Iterable[int] | None = None) -> Iterator[np.ndarray]:

@@ -1,9 +1,8 @@
 """Training the squall-line network on a folder of cases, and fine-tuning it on a user's labels."""
 
 import dataclasses
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import torch
@@ -26,12 +25,9 @@ from nowcast.squall.classifier import (
 from nowcast.squall.examples import Batches, Example, case_examples
 from nowcast.squall.scans import PIXEL_KM
 from nowcast.squall.synthetic import shuffled_twins, simulated_examples
-from nowcast.training.checkpoint import Outcome
 from nowcast.training.events import credits
-from nowcast.training.loop import Objective, Plan, fit
+from nowcast.training.loop import Objective, Plan, Progress, fit
 from nowcast.verification.contingency import categorical_scores, count_events
-
-Progress = Callable[[float, Outcome], Any]
 
 BATCH = 16
 _STORMS_PER_SCAN = 0.2

@@ -17,6 +17,8 @@ from nowcast.training import cluster
 from nowcast.training.checkpoint import Outcome, Stateful, load_checkpoint, save_checkpoint
 from nowcast.training.optimiser import Optimiser
 
+Progress = Callable[[float, Outcome], object]  # the share done, and the run so far
+
 _WARM_UP_SHARE = 0.04
 _CHECKPOINT_SECONDS = 30
 
@@ -65,7 +67,7 @@ def fit(
     objective: Objective,
     plan: Plan,
     checkpoint: Path | None = None,
-    progress: Callable[[float, Outcome], None] | None = None,
+    progress: Progress | None = None,
 ) -> Outcome:
     """Train `network`, and leave in it the weights that validated best, which may be its first.
 

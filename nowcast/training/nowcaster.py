@@ -2,7 +2,7 @@
 
 import dataclasses
 import hashlib
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -20,12 +20,10 @@ from nowcast.forecasting.weights import load_weights
 from nowcast.networks.bagging import Bagged
 from nowcast.training.checkpoint import Outcome
 from nowcast.training.events import bootstrap_draws, credits
-from nowcast.training.loop import Plan, fit
+from nowcast.training.loop import Plan, Progress, fit
 from nowcast.training.objectives import nowcast_objective, validate
 from nowcast.training.packs import Pack
 from nowcast.training.sampling import Sampler
-
-Progress = Callable[[float, Outcome], None]
 
 
 @dataclass(frozen=True)

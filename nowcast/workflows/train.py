@@ -20,8 +20,8 @@ from nowcast.storage import atomic_path
 from nowcast.training import cluster
 from nowcast.training.calibrating import fit_calibration
 from nowcast.training.events import split_by_event
-from nowcast.training.loop import Plan
-from nowcast.training.nowcaster import Progress, Recipe, train_nowcaster, write_up
+from nowcast.training.loop import Plan, Progress
+from nowcast.training.nowcaster import Recipe, train_nowcaster, write_up
 from nowcast.training.packs import pack_case
 
 SQUALL_NETWORK = "vgg"

@@ -8,14 +8,12 @@ import xarray as xr
 
 from nowcast.case import TimeLike, as_case
 from nowcast.errors import InputError
-from nowcast.io.opening import open_case
+from nowcast.io.opening import PathLike, open_case
 from nowcast.verification.area import Area
 from nowcast.verification.schedule import Period
 from nowcast.verification.season import season_scores
 from nowcast.workflows.season import is_season, tally_season
 from nowcast.workflows.verify_case import Scoring, score_case
-
-PathLike = str | os.PathLike[str]
 
 
 def verify(

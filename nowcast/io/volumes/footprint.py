@@ -3,11 +3,10 @@
 from dataclasses import dataclass
 
 import numpy as np
-import pyproj
 
 from nowcast.caching import BoundedCache, digest
 from nowcast.geo.beam import slant_range_km
-from nowcast.geo.grid import Grid
+from nowcast.geo.grid import EARTH, Grid
 from nowcast.io.volumes.polar import Sweep
 from nowcast.io.volumes.tilts import azimuth_bins, ray_table
 
@@ -49,7 +48,7 @@ def _footprint(grid: Grid, lonlat: tuple[float, float] | None, range_km: float) 
     if lonlat:
         site_lon, site_lat = (np.full(x.shape, angle) for angle in lonlat)
         lon, lat = grid.to_lonlat(x, y)
-        azimuth, _, metres = pyproj.Geod(ellps="WGS84").inv(site_lon, site_lat, lon, lat)
+        azimuth, _, metres = EARTH.inv(site_lon, site_lat, lon, lat)
     else:
         x, y = x.astype(np.float32), y.astype(np.float32)
         azimuth, metres = np.degrees(np.arctan2(x, y)), np.sqrt(x * x + y * y)
