@@ -1,4 +1,4 @@
-"""A cache that is bounded in bytes and safe to share between the app's sessions."""
+"""Caches that are safe to share between the app's users."""
 
 import copy
 import hashlib
@@ -23,6 +23,22 @@ def digest(*arrays: np.ndarray) -> str:
 
 def _nbytes(value: Any) -> int:
     return len(value) if isinstance(value, bytes) else int(value.nbytes)
+
+
+class kept_property(Generic[Value]):
+    """A property that each object computes once.
+
+    Before Python 3.12 `functools.cached_property` has one lock for all objects of a class, so every
+    user's forecast would wait for the one before it.
+    """
+
+    def __init__(self, compute: Callable[[Any], Value]) -> None:
+        self._compute = compute
+
+    def __get__(self, instance: object, owner: type | None = None) -> Value:
+        if instance is None:
+            return self  # type: ignore[return-value]
+        return vars(instance).setdefault(self._compute.__name__, self._compute(instance))
 
 
 class BoundedCache(Generic[Value]):

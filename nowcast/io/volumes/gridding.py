@@ -66,7 +66,9 @@ class Radar:
                 self.derives_kdp = True
                 reason = ", since the recorded KDP is blank or noise" if "KDP" in names else ""
                 self.notes[f"KDP was derived from PHIDP{reason}."] = None
-        if band in ("C", "X"):
+        if restored := " and ".join(sorted({name for tilt in tilts for name in tilt.restored})):
+            self.notes[f"{restored} came corrected for attenuation, and stayed so."] = None
+        elif band in ("C", "X"):
             self.notes[
                 f"ZH and ZDR were corrected for {band}-band attenuation, by differential phase."
                 if names & {"PHIDP", "KDP"}

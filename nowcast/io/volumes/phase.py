@@ -44,8 +44,9 @@ def with_phase_products(tilt: Sweep, band: str, *, derive_kdp: bool) -> Sweep:
     if rise is not None and band in ATTENUATION:
         per_degree, differential = ATTENUATION[band]
         path = np.minimum(_rise_in_rain(tilt, rise), _MAX_LOSS_DB / per_degree)
-        moments["DBZH"] = moments["DBZH"] + per_degree * path * (moments["DBZH"] > 0)
-        if "ZDR" in moments:
+        if "DBZH" not in tilt.restored:
+            moments["DBZH"] = moments["DBZH"] + per_degree * path * (moments["DBZH"] > 0)
+        if "ZDR" in moments.keys() - tilt.restored:
             moments["ZDR"] = moments["ZDR"] + differential * path
         moments["PHIDP"] = path
     else:

@@ -1,10 +1,10 @@
 """What every decoder returns: sweeps, each on its own geometry, and the site that made them."""
 
 from dataclasses import dataclass, field
-from functools import cached_property
 
 import numpy as np
 
+from nowcast.caching import kept_property
 from nowcast.errors import InputError
 
 NO_ECHO = np.float32(-32.0)
@@ -41,6 +41,7 @@ class Sweep:
     gate_km: float
     moments: dict[str, np.ndarray]
     nyquist_m_s: float | None = None
+    restored: frozenset[str] = frozenset()  # moments whose producer has undone their attenuation
 
     def __post_init__(self) -> None:
         if not (
@@ -66,7 +67,7 @@ class Sweep:
     def reach_km(self) -> float:
         return self.first_gate_km + self.gate_km * (self.shape[1] - 0.5)
 
-    @cached_property
+    @kept_property
     def ray_deg(self) -> float:
         """The usual angle between neighbouring rays."""
         steps = np.diff(np.sort(self.azimuth_deg % 360))

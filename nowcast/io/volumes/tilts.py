@@ -78,11 +78,12 @@ def merged_tilt(group: Sequence[Sweep], range_km: float, top_km: float) -> Sweep
         return None
     best = max(choices, key=lambda s: round(s.reach_km * min(s.shape[0] * s.ray_deg, 350) / 3500))
     tilt = _trimmed(best, name, range_km, top_km)
-    moments = {"DBZH": tilt.moments[name]}
+    moments, restored = {"DBZH": tilt.moments[name]}, best.restored & {"DBZH"}
     for sweep in sorted(group, key=lambda sweep: abs(sweep.time - best.time)):
         for other in sweep.moments.keys() - {"DBTH", *moments}:
             moments[other] = values_over(sweep, other, tilt)
-    return replace(tilt, moments=moments)
+            restored |= sweep.restored & {other}
+    return replace(tilt, moments=moments, restored=restored)
 
 
 def _trimmed(sweep: Sweep, name: str, range_km: float, top_km: float) -> Sweep:

@@ -1,5 +1,6 @@
 """From xradar's data tree to a volume."""
 
+import re
 import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -37,6 +38,12 @@ _NAMES = {
     "uncorrected_differential_phase",
     "KDP": "kdp specific_differential_phase corrected_specific_differential_phase",
 }
+_RESTORED_NAMES = {
+    "corrected_reflectivity",
+    "corrected_reflectivity_horizontal",
+    "corrected_differential_reflectivity",
+}
+_SAYS_RESTORED = re.compile(r"attenuation.corrected|(?<!not )\bcorrected for (\w+ )?attenuation")
 _STANDARD_NAMES = {
     "DBZH": "equivalent_reflectivity_factor",
     "VRADH": "radial_velocity_of_scatterers_away_from_instrument",
@@ -115,7 +122,14 @@ def _sweep(cut: xr.Dataset, header: Header) -> Sweep | None:
         gate_km=gate_km,
         moments=moments,
         nyquist_m_s=nyquist if 0 < nyquist < 200 else header.nyquist_m_s,
+        restored=frozenset(name for name, field in fields.items() if _is_restored(field)),
     )
+
+
+def _is_restored(field: xr.DataArray) -> bool:
+    """Py-ART names such fields so. Elsewhere "corrected" means only free of clutter."""
+    name, about = str(field.name).lower(), str(field.attrs.get("long_name", "")).lower()
+    return name in _RESTORED_NAMES or bool(_SAYS_RESTORED.search(about))
 
 
 def _fields(cut: xr.Dataset) -> dict[str, xr.DataArray]:

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+import xradar
 
 from nowcast import open_case
 from nowcast.io.volumes.phase import ATTENUATION, has_usable_kdp, with_phase_products
@@ -65,6 +66,28 @@ def test_one_low_sweep_gives_a_calibrated_dual_polarisation_case(tmp_path):
     assert [core[name] for name in ("DBZH", "ZDR", "KDP")] == pytest.approx([48, 2, 2], abs=0.4)
     assert case["ZDR"].attrs["offset_removed_db"] == pytest.approx(0.8, abs=0.05)
     assert case["KDP"].attrs["derived"] == 1
+
+
+@pytest.mark.parametrize(
+    ("name", "long_name", "came_corrected"),
+    [
+        ("corrected_reflectivity", "", True),
+        ("DBZ", "Attenuation-corrected reflectivity", True),
+        ("DBZ", "Reflectivity, not corrected for attenuation", False),
+        ("DBZ", "Reflectivity corrected for clutter", False),
+    ],
+)
+def test_attenuation_is_undone_once(tmp_path, name, long_name, came_corrected):
+    tilt = rain("C")
+    if came_corrected:
+        tilt.moments["DBZH"] = rain("S").moments["DBZH"]
+    tree = xradar.io.open_odim_datatree(write_odim(tmp_path / "a", [tilt]))
+    tree["sweep_0"] = tree["sweep_0"].to_dataset().rename(DBZH=name)
+    tree["sweep_0"][name].attrs["long_name"] = long_name
+    tree["frequency"], tree.attrs["history"] = 5.6e9, ""
+    xradar.io.to_cfradial1(tree, tmp_path / "a.nc")
+    behind = open_case(tmp_path / "a.nc").sel(x=55_000, y=0).squeeze()
+    assert [behind["DBZH"], behind["ZDR"]] == pytest.approx([33, 0.27], abs=0.5)
 
 
 def test_a_later_scan_does_not_change_an_earlier_offset(tmp_path):
