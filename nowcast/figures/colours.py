@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 import xarray as xr
 
+from nowcast.caching import kept_property
 from nowcast.case import TEMPERATURE, VARIABLES, main_variable
 from nowcast.forecasting.tasks import is_water_vapour
 
@@ -51,7 +52,7 @@ class Scale:
         place *= np.float32((_LOOKUP_SIZE - 2) / (high - low))
         return self._lookup.take(np.fmin(place, _LOOKUP_SIZE - 1).astype(np.uint16))
 
-    @cached_property
+    @kept_property
     def _lookup(self) -> np.ndarray:
         samples = np.linspace(self.levels[0], self.levels[-1], _LOOKUP_SIZE - 1)
         codes = np.searchsorted((self.levels[1:] + self.levels[:-1]) / 2, samples)

@@ -2,12 +2,11 @@
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 import xarray as xr
 
-from nowcast.caching import digest
+from nowcast.caching import digest, kept_property
 from nowcast.case import MINUTE, Kind, kind_of, read_frames, step_minutes
 from nowcast.errors import InputError
 from nowcast.forecasting.tasks import TASKS, Scaling, scaling_of
@@ -29,7 +28,7 @@ class History:
     kind: Kind
     scaling: Scaling
 
-    @cached_property
+    @kept_property
     def scan_keys(self) -> tuple[str, ...]:
         return tuple(map(digest, self.scans))
 

@@ -11,7 +11,7 @@ from nowcast.case import TimeLike, as_case, kind_of, until
 from nowcast.errors import InputError
 from nowcast.forecasting.history import current_step_minutes, read_history
 from nowcast.forecasting.member_products import ARRIVAL_DBZ, first_arrivals
-from nowcast.geo.grid import EARTH, Grid
+from nowcast.geo.grid import Grid
 
 if TYPE_CHECKING:
     from nowcast.forecasting.scene import Scene
@@ -33,25 +33,13 @@ def motion_of(case: xr.Dataset, issue_time: TimeLike | None = None) -> xr.Datase
     from nowcast.motion.advection import resize
 
     seen = until(as_case(case), issue_time)
-    scene, grid = _scene(seen), Grid.of(seen)
+    scene = _scene(seen)
     columns, rows = scene.crop(resize(scene.flow, scene.padded_shape))[0].cpu().numpy()
-    width_km, height_km = _pixel_sides_km(grid)
+    width_km, height_km = Grid.of(seen).pixel_sides_km
     per_hour = 60 / scene.history.step_minutes
     speeds = {"u": columns * (width_km * per_hour), "v": rows * (-height_km * per_hour)}
     variables = {name: (("y", "x"), speed, {"units": "km h-1"}) for name, speed in speeds.items()}
     return xr.Dataset(variables, seen.isel(time=-1).drop_vars("height", errors="ignore").coords)
-
-
-def _pixel_sides_km(grid: Grid) -> tuple[float, float]:
-    """At the middle of the grid. A satellite's own pixels are taller than wide on the ground."""
-    if grid.crs is None:
-        return grid.pixel_km, grid.pixel_km
-    x, y = (
-        grid.x.mean() + np.array([grid.spacing_m, 0, 0]),
-        grid.y.mean() + np.array([0, 0, grid.spacing_m]),
-    )
-    width_m, height_m = EARTH.line_lengths(*grid.to_lonlat(x, y))
-    return float(width_m) / 1000, float(height_m) / 1000
 
 
 def arrival(

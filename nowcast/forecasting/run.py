@@ -1,13 +1,12 @@
 """One model on one history: fitting the two together, running it, and caching what it says."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from importlib import import_module
 
 import numpy as np
 import xarray as xr
 
-from nowcast.caching import BoundedCache
+from nowcast.caching import BoundedCache, kept_property
 from nowcast.errors import InputError
 from nowcast.forecasting.calibration import Calibration
 from nowcast.forecasting.history import (
@@ -43,11 +42,11 @@ class Run:
     case_step_minutes: float
     calibrated: bool
 
-    @cached_property
+    @kept_property
     def key(self) -> tuple[object, ...]:
         return self.model.version, self.history.key, self.shape, self.leads
 
-    @cached_property
+    @kept_property
     def outlook(self) -> Outlook:
         return _OUTLOOKS.get(self.key, self._predict)
 

@@ -1,13 +1,12 @@
 """A history as tensors on a model's own grid: evenly spaced in time, padded, with its flow."""
 
 from collections.abc import Sequence
-from functools import cached_property
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from nowcast.caching import BoundedCache
+from nowcast.caching import BoundedCache, kept_property
 from nowcast.forecasting.device import best_device
 from nowcast.forecasting.history import ON_TIME_STEPS, History
 from nowcast.forecasting.resampling import resample
@@ -27,12 +26,12 @@ class Scene:
         self.pixel_km = history.pixel_km * history.scans.shape[1] / self.shape[0]
         self.reach_px = _FASTEST_KM_H * history.step_minutes / 60 / self.pixel_km
 
-    @cached_property
+    @kept_property
     def scans(self) -> np.ndarray:
         """In the case's own unit, NaN for no data."""
         return resample(self.history.scans, self.shape, self.history.kind == "radar")
 
-    @cached_property
+    @kept_property
     def covered(self) -> np.ndarray:
         return ~np.isnan(self.scans[-1])
 
@@ -45,7 +44,7 @@ class Scene:
             self.crop(frames[0, place]).copy_(unit.nan_to_num_())
         return frames, valid
 
-    @cached_property
+    @kept_property
     def flow(self) -> Tensor:
         """Pixels a step. Models that read the same scans share it."""
         history = self.history

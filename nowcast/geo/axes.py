@@ -2,12 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 import pyproj
 
-from nowcast.caching import digest
+from nowcast.caching import digest, kept_property
 from nowcast.errors import InputError
 from nowcast.geo.grid import EARTH, Grid
 
@@ -38,7 +37,7 @@ class Axes:
     def shape(self) -> tuple[int, int]:
         return len(self.y), self.x.shape[-1]
 
-    @cached_property
+    @kept_property
     def key(self) -> tuple[str, str]:
         """Equal for equal axes; the first part is equal for equal projections."""
         return self.crs.srs if self.crs else "", digest(self.x, self.y)
@@ -100,7 +99,7 @@ def _index_along(axis: np.ndarray, values: np.ndarray) -> np.ndarray:
 
 
 def ground_pixel_km(axes: Axes) -> tuple[float, float]:
-    """Width and height of the middle pixel."""
+    """Width and height of the middle pixel; a satellite's count as they are below it."""
     row, column = ((size - 1) // 2 for size in axes.shape)
     if axes.crs is None or axes.is_geostationary:
         return abs(np.diff(axes.x)[column]) / 1000, abs(np.diff(axes.y)[row]) / 1000

@@ -57,12 +57,20 @@ class Grid:
     @property
     def pixel_km(self) -> float:
         """On the ground at the grid's centre; projection scales within 1 % of 1 count as 1."""
-        if self.crs is None:
-            return self.spacing_m / 1000
-        x, y = self.x.mean(), self.y.mean()
-        lon, lat = self.to_lonlat([x, x + 1000], [y, y])
-        scale = EARTH.line_length(lon, lat) / 1000
+        scale = self._ground_scales()[0]
         return self.spacing_m / 1000 * (round(scale, 3) if abs(scale - 1) > 0.01 else 1)
+
+    @property
+    def pixel_sides_km(self) -> list[float]:
+        """Width and height at the centre. A satellite's own pixels aren't square on the ground."""
+        return [self.spacing_m / 1000 * scale for scale in self._ground_scales()]
+
+    def _ground_scales(self) -> list[float]:
+        if self.crs is None:
+            return [1, 1]
+        x, y = self.x.mean(), self.y.mean()
+        lengths_m = EARTH.line_lengths(*self.to_lonlat([x + 1000, x, x], [y, y, y + 1000]))
+        return [float(length) / 1000 for length in lengths_m]
 
     def to_lonlat(self, x: ArrayLike, y: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
         return self._transform(x, y, "INVERSE")

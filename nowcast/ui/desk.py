@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property, partial
+from functools import partial
 from typing import TypeVar
 
 import numpy as np
 import xarray as xr
 
+from nowcast.caching import kept_property
 from nowcast.case import MINUTE, kind_of, step_minutes
 from nowcast.errors import InputError
 from nowcast.figures.loop import Panel
@@ -36,15 +37,15 @@ class Desk:
     calibrated: bool | None = None
     shown: list[xr.Dataset] = field(default_factory=list)  # the forecasts that have been handed out
 
-    @cached_property
+    @kept_property
     def steps(self) -> int:
         return steps_for(self.lead_minutes, self.step_minutes, kind_of(self.case))
 
-    @cached_property
+    @kept_property
     def step_minutes(self) -> float:
         return step_minutes(self.case) or 5
 
-    @cached_property
+    @kept_property
     def window(self) -> tuple[int, int]:
         """How many scans the loop shows before and after the issue time."""
         leads = (self.case["time"].values - self.issue) / MINUTE / self.step_minutes
@@ -52,17 +53,17 @@ class Desk:
             ((leads > 0) & (leads < self.steps + 0.5)).sum()
         )
 
-    @cached_property
+    @kept_property
     def observed(self) -> Panel:
         load = partial(observed_panel, self.case, self.issue, *self.window)
         return self.jobs.now((self._case_key, self.issue, self.window), load)
 
-    @cached_property
+    @kept_property
     def issue_scan(self) -> np.ndarray:
         assert self.observed.field is not None
         return self.observed.field.sel(time=self.issue).values
 
-    @cached_property
+    @kept_property
     def ensemble_model(self) -> Model:
         """The first chosen model that has members, or else the default."""
         default = get_model(None, kind_of(self.case))
@@ -74,7 +75,7 @@ class Desk:
         affordable = _MEMBER_VALUES // (self.case.sizes["y"] * self.case.sizes["x"] * self.steps)
         return max(_LEAST_MEMBERS, min(_MEMBERS, affordable))
 
-    @cached_property
+    @kept_property
     def _case_key(self) -> str:
         return state.case_key()
 

@@ -1,11 +1,11 @@
 """What happened after an issue time, read once and shared by every model."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 import xarray as xr
 
+from nowcast.caching import kept_property
 from nowcast.case import Kind, kind_of, read_frames
 from nowcast.geo.grid import Grid
 from nowcast.verification.area import Area, area_mask
@@ -62,7 +62,7 @@ class Scan:
         self.pixels = int(np.count_nonzero(self.scored))
         self.events = [exceeds(values, threshold, rules.kind) for threshold in rules.thresholds]
 
-    @cached_property
+    @kept_property
     def power(self) -> np.ndarray:
         return power_spectrum(self.values)
 

@@ -4,13 +4,12 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
 import xarray as xr
 
 from nowcast.case import with_assumptions
 from nowcast.errors import InputError
 from nowcast.geo.axes import Axes
-from nowcast.geo.grid import EARTH, Grid
+from nowcast.geo.grid import Grid
 from nowcast.geo.regions import region_points
 from nowcast.io.reader import Reader, ReadOptions, Skip
 from nowcast.io.scans import ListScans, Scan, join_scans, list_scans
@@ -65,9 +64,7 @@ def _covers_east_china(axes: Axes) -> bool:
 
 
 def _describe_view(grid: Grid) -> str:
-    x, y, step = grid.x.mean(), grid.y.mean(), grid.spacing_m
-    lon, lat = grid.to_lonlat([x + step, x, x], [y, y, y + step])
-    wide, tall = np.array(EARTH.line_lengths(lon, lat)) / 1000
+    wide, tall = grid.pixel_sides_km
     return (
         f"As scanned, the satellite's pixels are {wide:.1f} by {tall:.1f} km in the "
         "middle and larger towards the limb; a region puts it on a map of true scale."

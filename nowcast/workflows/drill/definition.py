@@ -2,13 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import xarray as xr
 
+from nowcast.caching import kept_property
 from nowcast.case import MINUTE, as_utc, kind_of, step_minutes, until
 from nowcast.errors import InputError
 from nowcast.simulate.catalogue import EMBEDDED
@@ -122,18 +122,18 @@ class Exercise:
         if not 1 < len(self.scans) <= MAX_SCANS:
             raise InputError(f"A drill must end 1 to {MAX_SCANS - 1} scans after it starts.")
 
-    @cached_property
+    @kept_property
     def scans(self) -> range:
         """The case's scans that the clock stops at."""
         times = self.case["time"].values
         first, last = (int(abs(times - at).argmin()) for at in (self.drill.start, self.drill.end))
         return range(first, last + 1)
 
-    @cached_property
+    @kept_property
     def times(self) -> np.ndarray:
         return self.case["time"].values[self.scans.start : self.scans.stop]
 
-    @cached_property
+    @kept_property
     def step_minutes(self) -> float:
         return step_minutes(self.case) or 0
 

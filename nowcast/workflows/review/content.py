@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property, partial
+from functools import partial
 from typing import TypeVar
 
 import numpy as np
 import xarray as xr
 
+from nowcast.caching import kept_property
 from nowcast.case import TimeLike, has_real_times, kind_of, step_minutes, until
 from nowcast.errors import InputError
 from nowcast.figures.labels import case_labels
@@ -104,7 +105,7 @@ class Review:
             calibrated=self.calibrated,
         )
 
-    @cached_property
+    @kept_property
     def forecasts(self) -> Mapping[Model, xr.Dataset | str]:
         return {model: or_reason(partial(self.run, model)) for model in self.models}
 
@@ -114,7 +115,7 @@ class Review:
         made = (ahead for ahead in self.forecasts.values() if not isinstance(ahead, str))
         return next((ahead["time"].values for ahead in made), np.array([], "datetime64[ns]"))
 
-    @cached_property
+    @kept_property
     def scores(self) -> xr.Dataset | str:
         """Over the whole case."""
         scoring = Scoring(
@@ -128,7 +129,7 @@ class Review:
             )
         )
 
-    @cached_property
+    @kept_property
     def survey(self) -> Survey | None:
         return survey_lines(self.case) if kind_of(self.case) == "radar" else None
 

@@ -3,11 +3,11 @@
 import time as clock
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 import xarray as xr
 
+from nowcast.caching import kept_property
 from nowcast.case import has_real_times, kind_of, main_variable, read_frames, step_minutes
 from nowcast.errors import InputError
 from nowcast.figures.loop import Loop, Shape
@@ -65,19 +65,19 @@ class Situation:
         old = f"{duration_text(age)} old" if age > -60 else f"{duration_text(-age)} in the future"
         return f"Newest scan {scanned} UTC, {old}; last file {landed}"
 
-    @cached_property
+    @kept_property
     def survey(self) -> Survey | None:
         return survey_lines(self.case) if kind_of(self.case) == "radar" else None
 
-    @cached_property
+    @kept_property
     def _made(self) -> list[xr.Dataset]:
         return [ahead for ahead in self.forecasts.values() if not isinstance(ahead, str)]
 
-    @cached_property
+    @kept_property
     def _leads(self) -> np.ndarray:
         return np.r_[0, self._made[0]["lead"].values if self._made else []]
 
-    @cached_property
+    @kept_property
     def hazards(self) -> dict[str, tuple[Grid, np.ndarray]]:
         """Where each is, now and at each lead, in any model. Lines are followed in the first."""
         kind, scan = kind_of(self.case), read_frames(self.case, [-1])
