@@ -95,7 +95,12 @@ def join_scans(scans: Sequence[Scan], options: ReadOptions, skip: Skip) -> xr.Da
     scans = _usable(scans, loader, skip)
     sample = loader.sample
     if stays_lazy(len(scans), len(scans) * sum(values.nbytes for values in sample.values())):
-        fields = {name: _lazy_stack(scans, loader, name) for name in sample}
+        fields = {
+            name: lazy_stack(
+                name, len(scans), values.shape, partial(loader.load_later, scans, name)
+            )
+            for name, values in sample.items()
+        }
     else:
         scans, fields = _eager_stack(scans, loader, skip)
     times = [scan.time for scan in scans]
@@ -152,13 +157,12 @@ class _Loader:
             for name, values in fields.items()
         }
 
-    def load_later(self, scans: Sequence[Scan], name: str, index: np.ndarray) -> np.ndarray:
+    def load_later(self, scans: Sequence[Scan], name: str, number: int) -> np.ndarray:
         """A scan that proves damaged after the case has opened is no data."""
-        number = int(index[0])
         try:
-            return _decoded.get((self._name, number), partial(self.load, scans[number]))[name][None]
+            return _decoded.get((self._name, number), partial(self.load, scans[number]))[name]
         except Exception:
-            return np.full((1, *self.sample[name].shape), np.nan, np.float32)
+            return np.full(self.sample[name].shape, np.nan, np.float32)
 
 
 def _usable(scans: Sequence[Scan], loader: _Loader, skip: Skip) -> list[Scan]:
@@ -188,12 +192,14 @@ def _eager_stack(scans: Sequence[Scan], loader: _Loader, skip: Skip) -> tuple[li
     return kept, {name: np.stack([fields[name] for fields in loaded]) for name in loader.sample}
 
 
-def _lazy_stack(scans: Sequence[Scan], loader: _Loader, name: str) -> Any:
+def lazy_stack(
+    name: str, count: int, shape: tuple[int, ...], load: Callable[[int], np.ndarray]
+) -> Any:
+    """A field over time whose scans are loaded, by their number, when they are used."""
     import dask.array
 
-    shape = loader.sample[name].shape
-    return dask.array.arange(len(scans), chunks=1).map_blocks(
-        lambda index: loader.load_later(scans, name, index),
+    return dask.array.arange(count, chunks=1).map_blocks(
+        lambda index: load(int(index[0]))[None],
         name=f"{name}-{uuid4().hex}",
         chunks=(1, *shape),
         new_axis=list(range(1, len(shape) + 1)),

@@ -24,7 +24,7 @@ def _is_light_rain(dbz: np.ndarray, zdr: np.ndarray) -> np.ndarray:
 
 
 class ZdrCalibration:
-    """One radar's offset from its scans so far: steadier than one scan's, yet causal."""
+    """One radar's offset from several scans, which is steadier than from one."""
 
     def __init__(self) -> None:
         self._samples = np.empty((2, 0), np.float32)

@@ -1,6 +1,7 @@
 """From one radar's sweeps to maps: screen, correct, then sample each sweep on its own geometry."""
 
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -33,9 +34,14 @@ class Radar:
     notes: dict[str, None] = field(default_factory=dict)
     nyquists_m_s: set[float] = field(default_factory=set)
     lowest_elevation_deg: float | None = None
-    derives_kdp: bool = False
+    has_derived_kdp: bool = False
+    zdr_offset_db: float | None = None  # the last that was removed
+    _always_derives_kdp: bool = False
 
-    def grid(self, sweeps: Sequence[Sweep], *, is_flat: bool = False) -> Fields:
+    def grid(
+        self, sweeps: Sequence[Sweep], *, is_flat: bool = False, teaches: bool = True
+    ) -> Fields:
+        """Only a scan that `teaches` affects later ones, so the rest may come in any order."""
         groups = same_tilts(sweeps)
         tilts = [tilt for group in groups if (tilt := merged_tilt(group, self.range_km, _TOP_KM))]
         if not tilts:
@@ -43,11 +49,14 @@ class Radar:
         if is_flat:
             return {"composite_reflectivity": _reflectivity(tilts, self.footprint)[0]}
         self.notes["Clutter, spokes and speckle were removed."] = None
-        tilts = self._corrected(screened(tilts))
+        tilts = self._corrected(screened(tilts), teaches)
+        calibration = self.calibration if teaches else copy(self.calibration)
+        calibration.learn(tilts)
         self.lowest_elevation_deg = self.lowest_elevation_deg or round(tilts[0].elevation_deg, 2)
         fields = _products(tilts, self.footprint, self.site.altitude_m or 0.0)
-        if "ZDR" in fields:
-            fields["ZDR"] -= self.calibration.offset_db or 0.0
+        if "ZDR" in fields and calibration.offset_db is not None:
+            self.zdr_offset_db = calibration.offset_db
+            fields["ZDR"] -= calibration.offset_db
         doppler = [sweep for group in groups for sweep in group if "VRADH" in sweep.moments]
         if doppler:
             velocity = Sampler(doppler[0], self.footprint).nearest(doppler[0].moments["VRADH"])
@@ -55,15 +64,18 @@ class Radar:
             self.nyquists_m_s.add(round(doppler[0].nyquist_m_s or 0.0, 1))
         return fields
 
-    def _corrected(self, tilts: list[Sweep]) -> list[Sweep]:
+    def _corrected(self, tilts: list[Sweep], teaches: bool) -> list[Sweep]:
         band, names = self.site.band, {name for tilt in tilts for name in tilt.moments}
         if names & {"PHIDP", "KDP"}:
             from nowcast.io.volumes import phase  # SciPy is slow to import
 
-            derive = "PHIDP" in names and (self.derives_kdp or not phase.has_usable_kdp(tilts))
+            derive = "PHIDP" in names and (
+                self._always_derives_kdp or not phase.has_usable_kdp(tilts)
+            )
             tilts = [phase.with_phase_products(tilt, band, derive_kdp=derive) for tilt in tilts]
             if derive:
-                self.derives_kdp = True
+                self.has_derived_kdp = True
+                self._always_derives_kdp |= teaches
                 reason = ", since the recorded KDP is blank or noise" if "KDP" in names else ""
                 self.notes[f"KDP was derived from PHIDP{reason}."] = None
         if restored := " and ".join(sorted({name for tilt in tilts for name in tilt.restored})):
@@ -76,7 +88,6 @@ class Radar:
             ] = None
         elif not band:
             self.notes["The radar's band is unknown, so attenuation is not corrected."] = None
-        self.calibration.learn(tilts)
         return tilts
 
 

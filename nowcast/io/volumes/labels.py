@@ -23,7 +23,7 @@ def labelled(case: xr.Dataset, radars: Sequence[Radar]) -> xr.Dataset:
     if "VRADH" in case:
         case["VRADH"].attrs |= _folding(radars[0].nyquists_m_s)
     if "KDP" in case:
-        case["KDP"].attrs["derived"] = int(any(radar.derives_kdp for radar in radars))
+        case["KDP"].attrs["derived"] = int(any(radar.has_derived_kdp for radar in radars))
     return _with_zdr_offsets(case, radars) if "ZDR" in case else case
 
 
@@ -72,7 +72,7 @@ def _folding(nyquists_m_s: set[float]) -> dict[str, str | float]:
 
 
 def _with_zdr_offsets(case: xr.Dataset, radars: Sequence[Radar]) -> xr.Dataset:
-    offsets = [o for radar in radars if (o := radar.calibration.offset_db) is not None]
+    offsets = [o for radar in radars if (o := radar.zdr_offset_db) is not None]
     if not offsets:
         return with_assumptions(case, "There was too little light rain to check ZDR's offset.")
     if len(radars) == 1:

@@ -28,6 +28,7 @@ class Part:
     reach_km: float
     is_flat: bool
     stands_alone: bool = False  # a whole scan, whatever tilts it was seen to hold
+    moments: frozenset[str] = frozenset()
 
     @classmethod
     def of(cls, path: Path, volume: Volume, *, stands_alone: bool = False) -> "Part":
@@ -40,10 +41,12 @@ class Part:
             max((sweep.reach_km for sweep in lit), default=0.0),
             volume.is_flat,
             stands_alone,
+            frozenset(name for sweep in volume.sweeps for name in sweep.moments),
         )
 
 
 Scan = list[Part]  # in order of time
+Frame = dict[int, Scan]  # by radar
 
 
 def _repeats(parts: Iterable[Part], earlier: Sequence[Part]) -> bool:
@@ -83,7 +86,7 @@ def _starts_scan(bundle: list[Part], scan: Scan, later: Sequence[list[Part]]) ->
     return is_whole or 2 * sum(_repeats(other, scan) for other in following) >= len(following)
 
 
-def into_frames(radars: Sequence[Sequence[Scan]]) -> list[dict[int, Scan]]:
+def into_frames(radars: Sequence[Sequence[Scan]]) -> list[Frame]:
     """Each frame's scans by radar. Its first is from the radar that sets the frames' times.
 
     That is the radar with the most scans. The others give their latest scan that had begun by

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import xarray as xr
@@ -11,7 +12,7 @@ from nowcast.case import with_assumptions
 from nowcast.errors import InputError
 from nowcast.geo.grid import Grid, make_case
 from nowcast.io.reader import ReadOptions, Skip
-from nowcast.io.scans import reason_for
+from nowcast.io.scans import reason_for, stays_lazy
 from nowcast.io.volumes import labels, sites
 from nowcast.io.volumes.columns import LEVELS_KM
 from nowcast.io.volumes.footprint import Footprint, footprint_of
@@ -19,10 +20,11 @@ from nowcast.io.volumes.formats import format_of, read_volume
 from nowcast.io.volumes.gridding import NO_REFLECTIVITY, Fields, Radar
 from nowcast.io.volumes.mosaic import on_grid
 from nowcast.io.volumes.polar import Site, Volume
-from nowcast.io.volumes.schedule import Part, Scan, into_frames, into_scans
-from nowcast.io.volumes.spool import Spool
+from nowcast.io.volumes.schedule import Frame, Part, Scan, into_frames, into_scans
+from nowcast.io.volumes.spool import Spool, stacked
 
 _POLAR_MEGABYTES = 200
+_TEACHING_FRAMES = 4  # the first ones, from which every later scan learns its radar's faults
 
 
 def read_volumes(paths: Sequence[Path], options: ReadOptions, skip: Skip) -> xr.Dataset:
@@ -121,30 +123,57 @@ def _on_one_map(groups: dict[Site, list[Part]], files: _Files) -> dict[Site, lis
 
 
 def _gridded(
-    frames: Sequence[dict[int, Scan]], radars: dict[int, Radar], grid: Grid, files: _Files
+    frames: Sequence[Frame], radars: dict[int, Radar], grid: Grid, files: _Files
 ) -> xr.Dataset:
-    spool, times = Spool(), []
-    for frame in frames:
-        seen = [one for n, scan in frame.items() if (one := _seen_by(radars[n], scan, files))]
-        if seen:
-            fields = on_grid(seen, grid.shape)
-            if len(radars) > 1:  # a velocity means nothing without its radar's position
-                fields.pop("VRADH", None)
-            spool.add(fields)
-            times.append(next(iter(frame.values()))[0].time)
-    if not times:
+    def fields_of(number: int) -> Fields:
+        scans, teaches = frames[number].items(), number < _TEACHING_FRAMES
+        seen = [one for n, scan in scans if (one := _seen_by(radars[n], scan, files, teaches))]
+        fields = on_grid(seen, grid.shape) if seen else {}
+        if len(radars) > 1:  # a velocity means nothing without its radar's position
+            fields.pop("VRADH", None)
+        return fields
+
+    done = {number: fields_of(number) for number in _telling_frames(frames)}
+    frame_bytes = max(sum(values.nbytes for values in each.values()) for each in done.values())
+    if not (frame_bytes and stays_lazy(len(frames), len(frames) * frame_bytes)):
+        done = {n: done[n] if n in done else fields_of(n) for n in range(len(frames))}
+    kept = [number for number in range(len(frames)) if done.get(number, True)]
+    if not kept:
         raise files.failure()
-    stacks = spool.stacks()
+    samples = {place: done[number] for place, number in enumerate(kept) if number in done}
+    if len(samples) == len(kept):
+        stacks: dict[str, Any] = stacked(samples)
+    else:
+        stacks = Spool(samples, lambda place: fields_of(kept[place])).stacks(len(kept))
+    times = [next(iter(frames[number].values()))[0].time for number in kept]
     if "DBZH" not in stacks:
         return make_case({"DBZH": stacks["composite_reflectivity"]}, times, grid)
     heights_m = [0.0] if stacks["DBZH"].shape[1] == 1 else 1000 * np.array(LEVELS_KM)
     return make_case(stacks, times, grid, heights_m=heights_m)
 
 
-def _seen_by(radar: Radar, scan: Scan, files: _Files) -> tuple[Footprint, Fields] | None:
+def _telling_frames(frames: Sequence[Frame]) -> list[int]:
+    """The first few, the last, and one of each sort, which between them have every field."""
+    sorts = {
+        (radar, frozenset().union(*(part.moments for part in scan)), min(_tilts(scan), 3)): number
+        for number, frame in enumerate(frames)
+        for radar, scan in frame.items()
+    }
+    return sorted({*range(len(frames))[:_TEACHING_FRAMES], *sorts.values()})
+
+
+def _tilts(scan: Scan) -> int:
+    return len({round(tilt) for part in scan for tilt in part.tilts_deg})
+
+
+def _seen_by(
+    radar: Radar, scan: Scan, files: _Files, teaches: bool
+) -> tuple[Footprint, Fields] | None:
     sweeps = [sweep for volume in files.volumes(scan) for sweep in volume.sweeps]
+    if not sweeps:
+        return None
     try:
-        return (radar.footprint, radar.grid(sweeps, is_flat=scan[0].is_flat)) if sweeps else None
+        return radar.footprint, radar.grid(sweeps, is_flat=scan[0].is_flat, teaches=teaches)
     except Exception as error:
         files.reject(scan, reason_for(error))
         return None

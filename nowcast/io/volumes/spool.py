@@ -1,71 +1,68 @@
-"""Gridded scans in a row: in memory while they are few, then in a temporary folder."""
+"""Gridded scans in a row: all in memory if they are few, else made when read and kept on disk."""
 
-import shutil
-import tempfile
-import weakref
-from pathlib import Path
+import threading
+from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any
-from uuid import uuid4
 
 import numpy as np
 
-from nowcast.io.scans import stays_lazy
+from nowcast.io.scans import lazy_stack
+from nowcast.io.scratch import Scratch
 from nowcast.io.volumes.gridding import Fields
+from nowcast.storage import atomic_path
+
+Shapes = dict[str, tuple[int, ...]]
+
+
+def stacked(scans: Mapping[int, Fields]) -> dict[str, np.ndarray]:
+    """Each field over time."""
+    return {
+        name: np.stack([_fitted(scans[number].get(name), shape) for number in sorted(scans)])
+        for name, shape in _shapes(scans).items()
+    }
 
 
 class Spool:
-    """A field that a scan lacks, or has on other levels than the rest, is no data there."""
+    """`samples` are the scans that are gridded already; they tell which fields there are."""
 
-    def __init__(self) -> None:
-        self._held: dict[int, Fields] = {}
-        self._folder: Path | None = None
-        self._shapes: dict[str, tuple[int, ...]] = {}
-        self._count = self._bytes = 0
+    def __init__(self, samples: Mapping[int, Fields], grid_scan: Callable[[int], Fields]) -> None:
+        self._scratch, self._lock = Scratch(), threading.Lock()
+        self._shapes, self._grid_scan = _shapes(samples), grid_scan
+        for number, fields in samples.items():
+            self._save(number, fields)
 
-    def add(self, fields: Fields) -> None:
-        self._held[self._count] = fields
-        self._count += 1
-        for name, values in fields.items():
-            self._shapes[name] = max(self._shapes.get(name, ()), values.shape)
-            self._bytes += values.nbytes
-        if self._count > 1 and stays_lazy(self._count, self._bytes):
-            self._spill()
+    def stacks(self, count: int) -> dict[str, Any]:
+        """Each field over time. They keep the folder for as long as they are in use."""
+        return {
+            name: lazy_stack(name, count, shape, partial(self._read, name))
+            for name, shape in self._shapes.items()
+        }
 
-    def _spill(self) -> None:
-        if self._folder is None:
-            self._folder = Path(tempfile.mkdtemp(prefix="nowcast-"))
-            weakref.finalize(self, shutil.rmtree, self._folder, ignore_errors=True)
-        for number, fields in self._held.items():
-            arrays: dict[str, Any] = fields
-            np.savez_compressed(self._folder / f"{number}.npz", **arrays)
-        self._held.clear()
+    def _save(self, number: int, fields: Mapping[str, Any]) -> None:
+        with atomic_path(self._scratch.path / f"{number}.npz") as path:
+            np.savez_compressed(path, **fields)
 
     def _read(self, name: str, number: int) -> np.ndarray:
-        if self._folder is None:
-            values = self._held[number].get(name)
-        else:
-            with np.load(self._folder / f"{number}.npz") as stored:
-                values = stored.get(name)
-        shape = self._shapes[name]
-        fits = values is not None and values.shape == shape
-        return values if fits and values is not None else np.full(shape, np.nan, np.float32)
+        path = self._scratch.path / f"{number}.npz"
+        with self._lock:  # one volume at a time bounds the memory
+            if not path.exists():
+                self._save(number, self._grid_scan(number))
+        with np.load(path) as stored:
+            return _fitted(stored.get(name), self._shapes[name])
 
-    def stacks(self) -> dict[str, Any]:
-        """Each field over time. Lazy ones keep the folder for as long as they are in use."""
-        levels = self._shapes.get("DBZH", (0,))[0]
-        names = [n for n, shape in self._shapes.items() if len(shape) == 2 or shape[0] == levels]
-        if self._folder:
-            return {name: self._lazy(name) for name in names}
-        return {name: np.stack([self._read(name, n) for n in range(self._count)]) for name in names}
 
-    def _lazy(self, name: str) -> Any:
-        import dask.array
+def _shapes(scans: Mapping[int, Fields]) -> Shapes:
+    shapes: Shapes = {}
+    for fields in scans.values():
+        for name, values in fields.items():
+            shapes[name] = max(shapes.get(name, ()), values.shape)
+    levels = shapes.get("DBZH", (0,))[0]
+    return {name: shape for name, shape in shapes.items() if len(shape) == 2 or shape[0] == levels}
 
-        shape = self._shapes[name]
-        return dask.array.arange(self._count, chunks=1).map_blocks(
-            lambda index: self._read(name, int(index[0]))[None],
-            name=f"{name}-{uuid4().hex}",
-            chunks=(1, *shape),
-            new_axis=list(range(1, len(shape) + 1)),
-            meta=np.empty((0,) * (len(shape) + 1), np.float32),
-        )
+
+def _fitted(values: np.ndarray | None, shape: tuple[int, ...]) -> np.ndarray:
+    """A field that a scan lacks, or has on other levels than the rest, is no data there."""
+    if values is not None and values.shape == shape:
+        return values
+    return np.full(shape, np.nan, np.float32)

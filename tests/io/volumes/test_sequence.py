@@ -8,7 +8,7 @@ import pytest
 
 from nowcast import open_case
 from nowcast.geo.grid import Grid
-from nowcast.io.volumes import sequence, spool
+from nowcast.io.volumes import sequence
 from nowcast.io.volumes.polar import Site
 from nowcast.io.volumes.schedule import Part, into_frames, into_scans
 from tests.io.volumes.synthetic import SITE, START, TILTS, sa_bytes, storm, sweep, write_odim
@@ -98,10 +98,14 @@ def test_several_radars_make_one_mosaic(tmp_path):
     assert case.attrs["skipped"].startswith("far0: Its radar is far")
 
 
-def test_a_long_sequence_holds_few_volumes_and_stays_on_disk(tmp_path, monkeypatch):
+def test_a_long_sequence_is_gridded_when_read_and_kept_on_disk(tmp_path, monkeypatch):
     (tmp_path / "in").mkdir(), (tmp_path / "scratch").mkdir()
-    for n in range(6):
-        (tmp_path / "in" / str(n)).write_bytes(sa_bytes(time=START + 360 * n, tilts=(0.5, 1.5)))
+    for n in range(9):
+        light_rain = np.full((360, 120), 23.0)
+        moments = {"ZDR": 0 * light_rain + n / 4} | ({"KDP": 0 * light_rain} if n == 5 else {})
+        write_odim(
+            tmp_path / "in" / str(n), [sweep(time=START + 360 * n, DBZH=light_rain, **moments)]
+        )
     eager = open_case(tmp_path / "in", pixel_km=4)
     alive, most, read = weakref.WeakSet(), [], sequence.read_volume
 
@@ -112,12 +116,25 @@ def test_a_long_sequence_holds_few_volumes_and_stays_on_disk(tmp_path, monkeypat
         return volume
 
     monkeypatch.setattr(sequence, "read_volume", counted)
-    monkeypatch.setattr(sequence, "_POLAR_MEGABYTES", 2)
-    monkeypatch.setattr(spool, "stays_lazy", lambda count, _: count > 2)
+    monkeypatch.setattr(sequence, "_POLAR_MEGABYTES", 0.5)
+    monkeypatch.setattr(sequence, "stays_lazy", lambda *_: True)
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "scratch"))
     lazy = open_case(tmp_path / "in", pixel_km=4)
-    assert max(most) <= 3 and lazy["DBZH"].chunks and lazy.equals(eager)
-    assert list((tmp_path / "scratch").rglob("*.npz"))
+    kept = sorted(path.stem for path in (tmp_path / "scratch").rglob("*.npz"))
+    assert kept == list("012358")
+    for n in (7, 4, 6):
+        assert lazy.isel(time=n).equals(eager.isel(time=n))
+    assert max(most) <= 3 and lazy.equals(eager)
     del lazy
     gc.collect()
     assert not list((tmp_path / "scratch").rglob("*.npz"))
+
+
+def test_a_volume_that_goes_missing_from_a_long_sequence_is_no_data(tmp_path, monkeypatch):
+    for n in range(7):
+        (tmp_path / str(n)).write_bytes(sa_bytes(time=START + 360 * n, tilts=(0.5,)))
+    monkeypatch.setattr(sequence, "_POLAR_MEGABYTES", 0)
+    monkeypatch.setattr(sequence, "stays_lazy", lambda *_: True)
+    lazy = open_case(tmp_path, pixel_km=4)
+    (tmp_path / "5").unlink()
+    assert lazy["DBZH"].notnull().any(["height", "y", "x"]).values.tolist() == [1, 1, 1, 1, 1, 0, 1]
