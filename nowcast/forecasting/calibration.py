@@ -8,6 +8,7 @@ import numpy as np
 
 from nowcast import settings
 from nowcast.errors import InputError
+from nowcast.forecasting.bands import bands
 from nowcast.storage import read_json, write_json
 
 FORMAT_VERSION = 1
@@ -21,16 +22,15 @@ class Calibration:
 
     raw_dbz: np.ndarray
 
-    def apply(self, field: np.ndarray, leads: Sequence[float]) -> np.ndarray:
-        """`field` is (lead, y, x) without NaN; `leads` are in the model's steps."""
-        corrected = np.empty_like(field)
-        for frame, lead, out in zip(field, leads, corrected, strict=True):
+    def correct(self, field: np.ndarray, leads: Sequence[float]) -> None:
+        """In place. `field` is (lead, y, x) without NaN; `leads` are in the model's steps."""
+        for frame, lead in zip(field, leads, strict=True):
             raw = self.raw_dbz[np.clip(round(lead) - 1, 0, len(self.raw_dbz) - 1)]
             # No echo stays no echo, and beyond the last knot the correction stays as it is there.
             ends = [0, *raw, raw[-1] + 100], [0, *KNOTS_DBZ, KNOTS_DBZ[-1] + 100]
             table = np.interp(_TABLE_DBZ, *ends).astype(np.float32)
-            table.take((frame * 16).astype(np.int32), mode="clip", out=out)
-        return corrected
+            for rows in bands(frame.shape):
+                table.take((frame[rows] * 16).astype(np.int32), mode="clip", out=frame[rows])
 
     def save(self, path: Path) -> None:
         content = {"knots_dbz": KNOTS_DBZ.tolist(), "raw_dbz": self.raw_dbz.round(2).tolist()}

@@ -6,8 +6,10 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor
 
+from nowcast.forecasting.bands import bands
 from nowcast.motion.advection import FLOW_CELL_PX, resize
 from nowcast.networks.distribution import Distribution
+from nowcast.networks.tiling import large_zeros
 
 # The noise's power falls as wavenumber ^ -slope at wavelengths under its outer scale. Errors grow
 # in size with the lead, so each renewal has its own (outer scale in pixels, slope). Chosen on
@@ -27,31 +29,31 @@ def draw_members(
     """
     rows, columns = distribution.presence.shape[1:]
     padded = [FLOW_CELL_PX * side for side in shifts[0].shape[-2:]]
-    members = torch.zeros(count, len(leads), rows * columns)
+    members = large_zeros((count, len(leads), rows * columns))
     noises: dict[int, Tensor] = {}
     for index, (lead, shift) in enumerate(zip(leads, shifts, strict=True)):
         here = Distribution(*(parameter[index].flatten() for parameter in distribution))
         wet = (here.presence > _DRY_LOG_ODDS).nonzero()[:, 0]
         row, column = wet // columns, wet % columns
         dx, dy = resize(shift, padded)[0][:, row, column].round().long()
-        source = (row - dy) % rows * columns + (column - dx) % columns
+        sources = (row - dy) % rows * columns + (column - dx) % columns
         era, phase = divmod(lead / _RENEWAL_STEPS, 1)
         noises = {
             key: noises[key] if key in noises else _noise((rows, columns), (count + 1) // 2, key)
             for key in (int(era), int(era) + 1)
         }
-        early, late = (noise.index_select(1, source) for noise in noises.values())
-        normal = early.mul_(math.cos(phase * math.pi / 2)).add_(
-            late, alpha=math.sin(phase * math.pi / 2)
-        )
-        chance = torch.special.ndtr(normal)
-        chances = torch.stack([chance, 1 - chance], 1).flatten(0, 1)[:count]
-        members[:, index].index_copy_(1, wet, here.at(wet).exceeded_with(chances))
+        angle = phase * math.pi / 2
+        for part in bands((len(wet), count)):
+            early, late = (noise.index_select(0, sources[part]) for noise in noises.values())
+            normal = early.mul_(math.cos(angle)).add_(late, alpha=math.sin(angle))
+            chance, places = torch.special.ndtr(normal).T.contiguous(), wet[part]
+            chances = torch.stack([chance, 1 - chance], 1).flatten(0, 1)[:count]
+            members[:, index].index_copy_(1, places, here.at(places).exceeded_with(chances))
     return members.unflatten(-1, (rows, columns))
 
 
 def _noise(shape: tuple[int, int], count: int, renewal: int) -> Tensor:
-    """Periodic Gaussian fields of unit variance, (count, pixel)."""
+    """Periodic Gaussian fields of unit variance, (pixel, count)."""
     down, across = torch.fft.fftfreq(shape[0])[:, None], torch.fft.fftfreq(shape[1])
     outer_px, slope = _SPECTRA[min(renewal, len(_SPECTRA) - 1)]
     amplitude = (down**2 + across**2 + outer_px**-2) ** (-slope / 4)
@@ -61,4 +63,4 @@ def _noise(shape: tuple[int, int], count: int, renewal: int) -> Tensor:
     for field in fields:
         white = torch.randn(shape, generator=generator)
         field.copy_(torch.fft.irfft2(torch.fft.rfft2(white) * amplitude, shape))
-    return fields.flatten(1)
+    return fields.flatten(1).T.contiguous()

@@ -1,5 +1,6 @@
 """One model on one history: fitting the two together, running it, and caching what it says."""
 
+import math
 from dataclasses import dataclass
 from importlib import import_module
 
@@ -23,6 +24,7 @@ from nowcast.verification.contingency import exceeds
 
 _BASELINE_SLOTS = 5
 _OUTLOOKS: BoundedCache[Outlook] = BoundedCache(256)
+_KEPT_OUTLOOK_PIXELS = 26_000_000  # at ten bytes each, they fill that cache
 _ARRAYS: BoundedCache[np.ndarray] = BoundedCache(1024)
 
 
@@ -41,6 +43,7 @@ class Run:
     leads: tuple[float, ...]  # in the model's steps
     case_step_minutes: float
     calibrated: bool
+    field_only: bool = False  # neither probabilities nor members will be asked for
 
     @kept_property
     def key(self) -> tuple[object, ...]:
@@ -50,6 +53,11 @@ class Run:
     def outlook(self) -> Outlook:
         return _OUTLOOKS.get(self.key, self._predict)
 
+    @property
+    def _is_fleeting(self) -> bool:
+        """A continent's outlook is too large to be kept for a later question."""
+        return self.field_only and math.prod(self.shape) * len(self.leads) > _KEPT_OUTLOOK_PIXELS
+
     def _predict(self) -> Outlook:
         import torch
 
@@ -58,16 +66,15 @@ class Run:
         module, function = self.model.method.split(".")
         method = getattr(import_module(f"nowcast.forecasting.methods.{module}"), function)
         with torch.no_grad():
-            return method(Scene(self.history, self.shape), self.model, self.leads)
+            scene = Scene(self.history, self.shape, self._is_fleeting)
+            return method(scene, self.model, self.leads)
 
     def field(self) -> np.ndarray:
         def compute() -> np.ndarray:
-            raw = self.outlook.field
+            field = self._predict().field if self._is_fleeting else self.outlook.field.copy()
             if self.calibrated:
-                return self._on_case_grid(
-                    Calibration.load(self.model.calibration).apply(raw, self.leads)
-                )
-            return self._on_case_grid(raw.copy())
+                Calibration.load(self.model.calibration).correct(field, self.leads)
+            return self._on_case_grid(field)
 
         return _ARRAYS.get_copy((self.key, "field", self.calibrated), compute)
 
@@ -102,7 +109,11 @@ class Run:
 
 
 def plan_run(
-    seen: xr.Dataset, model: Model, lead_minutes: float | None, calibrated: bool | None
+    seen: xr.Dataset,
+    model: Model,
+    lead_minutes: float | None,
+    calibrated: bool | None,
+    field_only: bool = False,
 ) -> Run:
     if (count := seen.sizes["time"]) < model.scans_needed:
         raise InputError(
@@ -122,4 +133,5 @@ def plan_run(
     )
     leads = tuple(round(k * case_step / step, 6) for k in range(1, steps + 1))
     wanted = card is not None if calibrated is None else calibrated
-    return Run(model, history, shape, leads, case_step, wanted and model.calibration.exists())
+    calibrated = wanted and model.calibration.exists()
+    return Run(model, history, shape, leads, case_step, calibrated, field_only)

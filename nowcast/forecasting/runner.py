@@ -46,7 +46,7 @@ def forecast(
     seen = until(as_case(case), issue_time)
     chosen, levels = get_model(model, kind_of(case)), checked_thresholds(thresholds)
     check_members(members, chosen)
-    run = plan_run(seen, chosen, lead_minutes, calibrated)
+    run = plan_run(seen, chosen, lead_minutes, calibrated, field_only=not (members or levels))
     check_size(run.history.scans.shape[1:], len(run.leads), 1 + members + len(levels))
     name = main_variable(case)
     variables: dict[str, Any] = {name: (_FRAME, run.field(), VARIABLES[name])}

@@ -7,20 +7,26 @@ import torch
 from torch import Tensor
 
 from nowcast.caching import BoundedCache, kept_property
+from nowcast.forecasting.bands import bands
 from nowcast.forecasting.device import best_device
 from nowcast.forecasting.history import ON_TIME_STEPS, History
 from nowcast.forecasting.resampling import resample
 from nowcast.motion.advection import warp
 from nowcast.motion.flow import FLOW_FRAMES, USUAL_REACH_PX, estimate_flow
 from nowcast.networks.layers import SIDE_MULTIPLE
+from nowcast.networks.tiling import large_zeros
 
 _FASTEST_KM_H = 130
 _FLOWS: BoundedCache[Tensor] = BoundedCache(32)
 
 
 class Scene:
-    def __init__(self, history: History, shape: tuple[int, int] | None = None) -> None:
-        self.history = history
+    """`field_only` tells a method that nobody will ask for its probabilities or members."""
+
+    def __init__(
+        self, history: History, shape: tuple[int, int] | None = None, field_only: bool = False
+    ) -> None:
+        self.history, self.field_only = history, field_only
         self.shape = shape or (history.scans.shape[1], history.scans.shape[2])
         self.padded_shape = [side + -side % SIDE_MULTIPLE for side in self.shape]
         self.pixel_km = history.pixel_km * history.scans.shape[1] / self.shape[0]
@@ -37,11 +43,13 @@ class Scene:
 
     def scaled(self, indices: Sequence[int]) -> tuple[Tensor, Tensor]:
         """These scans as a network reads them, and their validity: each (1, time, y, x)."""
-        frames, valid = torch.zeros(2, 1, len(indices), *self.padded_shape, device=best_device())
+        frames = large_zeros((1, len(indices), *self.padded_shape), best_device())
+        valid = torch.zeros_like(frames, dtype=torch.bool)
         for place, index in enumerate(indices):
-            unit = torch.from_numpy(self.history.scaling.for_network(self.scans[index]))
-            self.crop(valid[0, place]).copy_(~unit.isnan())
-            self.crop(frames[0, place]).copy_(unit.nan_to_num_())
+            for rows in bands(self.shape):
+                unit = torch.from_numpy(self.history.scaling.for_network(self.scans[index, rows]))
+                self.crop(valid[0, place])[rows] = ~unit.isnan()
+                self.crop(frames[0, place])[rows] = unit.nan_to_num_()
         return frames, valid
 
     @kept_property

@@ -26,11 +26,14 @@ class Window(NamedTuple):
     columns: slice
     shape: tuple[int, int]
 
-    def cut(self, image: Tensor) -> Tensor:
-        """The same part of an image of the same domain, which may be coarser."""
+    def within(self, image: Tensor) -> tuple[slice, slice]:
+        """Its rows and columns in an image of the same domain, which may be coarser."""
         cell = self.shape[0] // image.shape[-2]
         rows, columns = (slice(s.start // cell, s.stop // cell) for s in (self.rows, self.columns))
-        return image[..., rows, columns]
+        return rows, columns
+
+    def cut(self, image: Tensor) -> Tensor:
+        return image[..., *self.within(image)]
 
 
 def warp(
@@ -41,25 +44,36 @@ def warp(
     `outside` is what flows in: "zeros", or "border" for the nearest edge value. With `window` only
     that part of the result is made, though from the whole image.
     """
+    spans = [slice(0, side) for side in image.shape[-2:]]
+    if window and list(window.within(image)) != spans:
+        shift = window.cut(shift)
+        image, spans = _surroundings(image, window, math.ceil(shift.abs().max()) + 1)
     rows, columns = image.shape[-2:]
-    x = (2 * torch.arange(columns, device=image.device) + 1) / columns - 1
-    y = (2 * torch.arange(rows, device=image.device) + 1) / rows - 1
-    places = torch.meshgrid(x, y, indexing="xy")
-    if window:
-        shift, places = window.cut(shift), tuple(map(window.cut, places))
+    y, x = (
+        (2 * torch.arange(span.start, span.stop, device=image.device) + 1) / side - 1
+        for span, side in zip(spans, (rows, columns), strict=True)
+    )
     to_unit = shift.new_tensor([-2 / columns, -2 / rows], dtype=torch.float32).view(1, 2, 1, 1)
     source = shift.float() * to_unit
-    if source.shape[-2:] != places[0].shape:
-        source = resize(source.contiguous(), places[0].shape)
-    for axis, place in enumerate(places):
-        source[:, axis] += place
+    if source.shape[-2:] != (len(y), len(x)):
+        source = resize(source.contiguous(), (len(y), len(x)))
+    source[:, 0] += x
+    source[:, 1] += y[:, None]
     return _sample(image.float(), source.permute(0, 2, 3, 1), outside)
+
+
+def _surroundings(image: Tensor, window: Window, reach: int) -> tuple[Tensor, list[slice]]:
+    """The image within `reach` pixels of the window, and where the window lies in that."""
+    inner = window.within(image)
+    outer = [slice(max(span.start - reach, 0), span.stop + reach) for span in inner]
+    spans = [slice(a.start - b.start, a.stop - b.start) for a, b in zip(inner, outer, strict=True)]
+    return image[..., outer[0], outer[1]], spans
 
 
 def _sample(image: Tensor, points: Tensor, outside: str) -> Tensor:
     # The CPU shares out a batch among its threads, so a lone image is sampled as bands of rows.
     lone = len(image) == 1 and image.is_cpu
-    bands = math.gcd(image.shape[-2], torch.get_num_threads()) if lone else 1
+    bands = math.gcd(points.shape[1], torch.get_num_threads()) if lone else 1
     if bands > 1:
         image, points = image.expand(bands, -1, -1, -1), points[0].unflatten(0, (bands, -1))
     sampled = F.grid_sample(image, points, padding_mode=outside, align_corners=False)

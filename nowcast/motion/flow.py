@@ -29,7 +29,7 @@ def estimate_flow(
     `intervals` are the steps between successive frames, 1 if not given. `reach_px` is the
     fastest motion sought. The result is (batch, 2, y / 16, x / 16).
     """
-    frames, valid = frames[:, -FLOW_FRAMES:].float(), valid[:, -FLOW_FRAMES:].float()
+    frames, valid = frames[:, -FLOW_FRAMES:].float(), valid[:, -FLOW_FRAMES:]
     pairs = frames.shape[1] - 1
     elapsed = frames.new_tensor([1.0] * pairs if intervals is None else intervals[-pairs:])
     rows, columns = frames.shape[-2:]
@@ -55,10 +55,14 @@ def _pyramid(frames: Tensor, valid: Tensor, coarsest: int) -> dict[int, tuple[Te
     """For each scale, the smoothed frames and how far each pixel is clear of missing data."""
     levels = {}
     for power in range(1, round(math.log2(coarsest)) + 1):
-        frames, valid = F.avg_pool2d(frames, 2), F.avg_pool2d(valid, 2)
+        frames, valid = _halved(frames), _halved(valid)
         smooth = F.avg_pool2d(frames, 3, 1, 1, count_include_pad=False)
         levels[2**power] = smooth, _eroded(valid)
     return levels
+
+
+def _halved(images: Tensor) -> Tensor:
+    return torch.cat([F.avg_pool2d(image.float(), 2) for image in images.split(1, 1)], 1)
 
 
 def _eroded(valid: Tensor) -> Tensor:

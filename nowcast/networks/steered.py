@@ -22,12 +22,12 @@ from nowcast.networks.unet import UNet
 
 _ENCODER_WIDTHS, _DECODER_WIDTHS = (64, 96, 128, 160), (48, 64, 64)
 _MOVING, _FIXED = 32, 8
-_ENCODING, _DECODING = Tiling(1024, halo_px=128), Tiling(896, halo_px=64)
+_ENCODING, _DECODING = Tiling(1024, halo_px=64), Tiling(1152, halo_px=64)
 
 
 class Past(NamedTuple):
     frames: Tensor  # (batch, time, y, x), 0..1, 0 where there is no data
-    valid: Tensor  # the same shape, 1 where there is data
+    valid: Tensor  # the same shape, true or 1 where there is data
     flow: Tensor  # (batch, 2, y / 16, x / 16), pixels a step
     spacing: Tensor  # (batch, 2): logarithms of the step and pixel size over the task's usual ones
 
@@ -67,7 +67,7 @@ class Steered(nn.Module):
             return self.to_moving(levels[0]), self.to_fixed(levels[0]), self.to_flow(levels[2])
 
         moving, fixed, correction = _ENCODING.run(features, past.frames.shape[-2:])
-        covered = F.avg_pool2d(past.valid[:, -1:], PATCH)
+        covered = F.avg_pool2d(past.valid[:, -1:].float(), PATCH)
         moving = torch.cat([moving.float(), covered], 1).contiguous()
         last = past.frames[:, -1:].clone()  # a view would keep every frame in memory
         return Encoded(last, moving, fixed.contiguous(), past.flow + correction, past.spacing)
@@ -97,7 +97,7 @@ class Steered(nn.Module):
             flow.square().sum(1, keepdim=True).sqrt() / 12,
             F.avg_pool2d(frames.amin(1, keepdim=True), PATCH),  # clutter and anchored rain
         ]
-        return GAIN * torch.cat(parts, 1)
+        return torch.cat(parts, 1).mul_(GAIN)
 
     def _decode(self, encoded: Encoded, shift: Tensor, lead: float, window: Window) -> Distribution:
         carried = warp(encoded.last, shift, window=window)

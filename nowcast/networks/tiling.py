@@ -3,8 +3,10 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import cache, partial
 from itertools import pairwise, product
 
+import numpy as np
 import torch
 from torch import Tensor
 
@@ -12,6 +14,13 @@ from nowcast.motion.advection import Window
 from nowcast.networks.layers import SIDE_MULTIPLE
 
 OnWindow = Callable[[Window], Sequence[Tensor]]
+
+
+def large_zeros(shape: Sequence[int], device: torch.device | str = "cpu") -> Tensor:
+    """NumPy asks for huge pages and torch doesn't, which makes a continent's far slower to fill."""
+    if torch.device(device).type == "cpu":
+        return torch.from_numpy(np.zeros(shape, np.float32))
+    return torch.zeros(*shape, device=device)
 
 
 @dataclass(frozen=True)
@@ -40,15 +49,19 @@ class Tiling:
             return function(windows[0])
         totals: list[Tensor] = []
         for window in windows:
+            weights = cache(partial(self._weights, window))
             for index, part in enumerate(function(window)):
                 cell = (window.rows.stop - window.rows.start) // part.shape[-2]
                 if index == len(totals):
                     shape = (*part.shape[:-2], height // cell, width // cell)
-                    totals.append(part.new_zeros(shape, dtype=torch.float32))
-                down = self._fade(window.rows, height, cell)
-                weight = down[:, None] * self._fade(window.columns, width, cell)
-                window.cut(totals[index]).addcmul_(part, weight.to(part.device))
+                    totals.append(large_zeros(shape, part.device))
+                window.cut(totals[index]).addcmul_(part, weights(cell, part.device))
         return totals
+
+    def _weights(self, window: Window, cell: int, device: torch.device) -> Tensor:
+        down = self._fade(window.rows, window.shape[0], cell)
+        across = self._fade(window.columns, window.shape[1], cell)
+        return torch.outer(down.to(device), across.to(device))
 
     def _spans(self, side: int) -> list[slice]:
         count = max(1, math.ceil((side - 2 * self.halo_px) / self.tile_px))

@@ -77,7 +77,8 @@ def test_a_damaged_card_hides_only_its_own_model():
 @settings(derandomize=True, deadline=None, max_examples=30)
 @given(st.sampled_from(sorted((ASSETS_DIR / "calibration").iterdir())), st.floats(0.3, 40))
 def test_calibrations_are_monotone_and_keep_clear_air(path, lead):
-    corrected = Calibration.load(path).apply(np.arange(80, dtype=np.float32)[None], [lead])[0]
+    corrected = np.arange(80, dtype=np.float32)
+    Calibration.load(path).correct(corrected[None, None], [lead])
     assert corrected[0] == 0
     assert (np.diff(corrected) > 0).all()
 

@@ -7,6 +7,7 @@ import xarray as xr
 import nowcast
 from nowcast import InputError
 from nowcast.case import assumptions, check_case, main_variable
+from nowcast.forecasting import bands, run
 from nowcast.forecasting.registry import list_models
 from nowcast.forecasting.run import clear_caches
 from nowcast.geo.grid import Grid, make_case
@@ -115,6 +116,17 @@ def test_tiles_give_what_one_pass_gives(monkeypatch):
     in_tiles = nowcast.forecast(case, thresholds=[25], lead_minutes=15)
     clear_caches()
     assert abs(in_tiles.probability - whole.probability).max() < 0.06
+
+
+def test_a_continents_shortcuts_give_the_same_forecast(monkeypatch):
+    case = radar_case(10, (70, 90))
+    case.DBZH[:, :9, :20] = np.nan
+    usual = nowcast.forecast(case, members=2)
+    clear_caches()
+    monkeypatch.setattr(bands, "_BAND_PIXELS", 1000)
+    monkeypatch.setattr(run, "_KEPT_OUTLOOK_PIXELS", 0)
+    xr.testing.assert_allclose(nowcast.forecast(case).DBZH, usual.DBZH, atol=0.1)
+    xr.testing.assert_allclose(nowcast.forecast(case, members=2).members, usual.members, atol=0.1)
 
 
 def test_an_untidy_dataset_gives_the_tidy_forecast():

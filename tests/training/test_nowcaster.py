@@ -96,7 +96,8 @@ def test_calibration_learns_that_a_model_runs_weak():
     case = radar_case(20, (200, 200), velocity=(0, 0))
     case.DBZH[10:] += 5 * (case.DBZH[10:] > 0)
     calibration = fit_calibration(get_model("persistence", "radar"), [case])
-    corrected = calibration.apply(case.DBZH.values[9:10], [1])
+    corrected = case.DBZH.values[9:10].copy()
+    calibration.correct(corrected, [1])
     assert (corrected >= 35).sum() / (case.DBZH[10] >= 35).sum() == pytest.approx(
         AREA_FACTOR, abs=0.06
     )

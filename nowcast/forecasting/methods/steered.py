@@ -19,6 +19,7 @@ from nowcast.forecasting.tasks import TASKS
 from nowcast.motion.advection import displacements
 from nowcast.networks.distribution import Distribution
 from nowcast.networks.steered import Past, Steered
+from nowcast.networks.tiling import large_zeros
 
 View = tuple[bool, bool, bool]  # mirrored left to right, mirrored top to bottom, transposed
 # The weather doesn't mind which way is north, so every view gives a forecast of its own.
@@ -41,14 +42,17 @@ def blended(scene: Scene, model: Model, leads: Sequence[float]) -> Outlook:
 def _outlook(scene: Scene, model: Model, leads: Sequence[float], views: Sequence[View]) -> Outlook:
     kind, scaling = scene.history.kind, scene.history.scaling
     covered = torch.from_numpy(scene.covered)
-    field = torch.empty(len(leads), *scene.shape)
+    field = large_zeros((len(leads), *scene.shape))
     # Half precision keeps a continent's distributions in memory.
-    kept = torch.empty(3, len(leads), *scene.shape, dtype=torch.float16)
+    kept = torch.empty(3, 0 if scene.field_only else len(leads), *scene.shape, dtype=torch.float16)
     for index, here in enumerate(_distributions(scene, model, leads, views)):
         field[index] = area_matched(here, covered) if kind == "radar" else here.mean()
         for store, parameter in zip(kept, here, strict=True):
-            store[index] = parameter
-    shifts, to_values = displacements(scene.flow.cpu(), leads), scaling.from_network
+            store[index : index + 1] = parameter
+    to_values = scaling.from_network
+    if scene.field_only:
+        return Outlook(to_values(field.numpy()))
+    shifts = displacements(scene.flow.cpu(), leads)
 
     def probability(threshold: float) -> np.ndarray:
         unit = float(scaling.to_unit(threshold))
@@ -68,12 +72,12 @@ def _distributions(
 ) -> Iterator[Distribution]:
     """Each lead's parameters, (y, x) on the CPU, averaged over the views."""
     network = cast(Steered, trained_network(model))
-    frames, valid = scene.sequence()
     spacing = TASKS[scene.history.kind].spacing(scene.history.step_minutes, scene.pixel_km)
-    past = Past(frames, valid, scene.flow, frames.new_tensor([spacing]))
-    with fast_precision(frames.device):
+    flow = scene.flow  # first, so that its working memory is free again for the frames
+    past = Past(*scene.sequence(), flow, flow.new_tensor([spacing]))
+    with fast_precision(flow.device):
         decoders = [network.decode(network.encode(_seen_from(past, v)), leads) for v in views]
-        del past, frames, valid
+        del past
         for by_view in zip(*decoders, strict=True):
             parameters = []
             for versions in zip(*by_view, strict=True):
