@@ -111,15 +111,24 @@ def _exact_window(axes: Axes, grid: Grid) -> Window | None:
 
 
 def _box_mean(values: np.ndarray, size: int, decibels: bool) -> np.ndarray:
-    from scipy import ndimage
-
     known = np.isfinite(values)
-    linear = np.where(values > 0, 10 ** (values / 10), 0) if decibels else np.nan_to_num(values)
-    # An even box has no middle pixel, so it reaches half-way into the pixels at both ends.
-    weights = np.ones(size) if size % 2 else np.r_[0.5, np.ones(size - 1), 0.5]
-    total, share = (
-        ndimage.convolve1d(ndimage.convolve1d(part, weights / size, 0), weights / size, 1)
-        for part in (linear, known.astype(np.float32))
-    )
-    mean = total / np.where(share >= 0.5, share, np.nan)
+    linear = np.where(known, values, 0).astype(np.float32)
+    if decibels:
+        linear = np.exp(linear * np.float32(np.log(10) / 10)) * (linear > 0)
+    mean = _box_filter(linear, size)
+    if not known.all():
+        share = _box_filter(known.astype(np.float32), size)
+        mean /= np.where(share >= 0.5, share, np.nan)
     return 10 * np.log10(np.maximum(mean, 1)) if decibels else mean
+
+
+def _box_filter(image: np.ndarray, size: int) -> np.ndarray:
+    """An even box has no middle pixel, so it reaches half-way into the pixels at both ends."""
+    weights = [1.0] * size if size % 2 else [0.5, *[1.0] * (size - 1), 0.5]
+    padded, (rows, columns) = np.pad(image, size // 2, "symmetric"), image.shape
+    down, across = np.zeros_like(padded[:rows]), np.zeros_like(image)
+    for start, weight in enumerate(weights):
+        down += weight / size * padded[start : start + rows]
+    for start, weight in enumerate(weights):
+        across += weight / size * down[:, start : start + columns]
+    return across

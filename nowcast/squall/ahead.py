@@ -1,7 +1,10 @@
 """Lines in the nowcast's members: their chance, the ground that they sweep, and when."""
 
+import os
 from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -29,6 +32,7 @@ Place = tuple[str, float, float]  # name, and x and y in metres
 
 _WINDOW_SHARES = (0.1, 0.5, 0.9)
 _MOST_CITIES = 2000
+_MOST_THREADS = 4  # more would only wait for the interpreter
 _MOVING_KMH, _INFLUENCE_KM = 15, 120
 
 
@@ -80,7 +84,8 @@ def look_ahead(
     survey = survey_lines(seen, model=model)
     ahead = forecast(seen, lead_minutes=lead_minutes, members=members)
     valid, step_minutes = ahead["time"].values, float(ahead["lead"][0])
-    futures = [follow_lines(survey, valid, member) for member in ahead["members"].values]
+    with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS)) as pool:
+        futures = list(pool.map(partial(follow_lines, survey, valid), ahead["members"].values))
     verdicts, lengths_km, swept = (np.stack(part) for part in zip(*futures, strict=True))
     timeline = xr.Dataset(
         {
@@ -102,7 +107,7 @@ def follow_lines(
     """
     detector, past = survey.detector, survey.timeline
     frames = [survey.analysis.resample(scan) for scan in scans]
-    evidence = [detector.examine(frame) for frame in frames]
+    evidence = [detector.glance(frame) for frame in frames]
     probability = np.r_[past["probability"].values, [detector.probability(e) for e in evidence]]
     verdicts = steady_verdict(np.r_[past["time"].values, times], probability)[-len(times) :]
     footprint, swept = _present_footprint(survey), []

@@ -54,10 +54,12 @@ def tiles_of(echo: np.ndarray) -> Iterator[np.ndarray]:
 
 
 @torch.no_grad()
-def line_probability(network: nn.Module, echo: np.ndarray) -> float:
-    """The highest probability over the tiles of a `scaled_echo`."""
+def line_probability(network: nn.Module, echo: np.ndarray, enough: float = 1.0) -> float:
+    """The highest probability over the tiles of a `scaled_echo`, or the first that is `enough`."""
     device, highest = next(network.parameters()).device, 0.0
     for tile in filter(np.any, tiles_of(echo)):
         logits = network(torch.tensor(tile, dtype=torch.float32, device=device)[None, None])
         highest = max(highest, logits.float().softmax(1)[0, 1].item())
+        if highest >= enough:
+            break
     return highest

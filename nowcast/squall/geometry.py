@@ -25,7 +25,8 @@ _MIN_MARGIN = 0.6
 # Bridging must not make a line of beads or of a maze: echo has to cover this share of the spine,
 # and the ends must lie this share of its length apart (a half circle has 0.64).
 _MIN_FILL, _MIN_STRAIGHTNESS = 0.75, 0.8
-_BRIDGE = disk(round(GAP_KM / 2 / PIXEL_KM)).astype(bool)
+_RIM = round(GAP_KM / 2 / PIXEL_KM)
+_DISC = np.argwhere(disk(_RIM))
 _EDGE_PIXELS, _SURROUNDING_PIXELS = 3, 12
 _MIN_CELL_PIXELS = 4
 
@@ -92,7 +93,12 @@ def _lies_along(band: Band, other: Band) -> bool:
 
 def bridged(strong: np.ndarray) -> np.ndarray:
     """Numbered patches of strong pixels that lie within `GAP_KM` of each other, with their rims."""
-    return ndimage.label(ndimage.binary_dilation(strong, _BRIDGE), np.ones((3, 3)))[0]
+    # Strong pixels are few, so stamping a disc on each is far quicker than a dilation.
+    stamped = np.zeros(np.add(strong.shape, 2 * _RIM), bool)
+    rows, columns = np.nonzero(strong)
+    for down, right in _DISC:
+        stamped[rows + down, columns + right] = True
+    return ndimage.label(stamped[_RIM:-_RIM, _RIM:-_RIM], np.ones((3, 3)))[0]
 
 
 def _without_specks(strong: np.ndarray) -> np.ndarray:

@@ -71,10 +71,19 @@ class Detector:
 
     def examine(self, frame: np.ndarray) -> Evidence:
         """`frame` is dBZ at 2.5 km."""
+        return Evidence(find_bands(frame), self._by_network(frame, 1.0))
+
+    def glance(self, frame: np.ndarray) -> Evidence:
+        """Gives the same `probability`, but runs the network only as far as can change that."""
+        bands = find_bands(frame)
+        matters = bands and self.network_share
+        return Evidence(bands, self._by_network(frame, _SUREST) if matters else 0.0)
+
+    def _by_network(self, frame: np.ndarray, enough: float) -> float:
         from nowcast.squall.classifier import line_probability, scaled_echo, shared_network
 
         network = shared_network(self.weights, self.version)
-        return Evidence(find_bands(frame), line_probability(network, scaled_echo(frame)))
+        return line_probability(network, scaled_echo(frame), enough)
 
     def recall(self, scan: np.ndarray, analysis: Analysis) -> Evidence | None:
         """Like `examine`, for a scan on the case's own grid, and remembered. None for an outage."""
