@@ -38,7 +38,7 @@ def _recognises(path: Path, head: bytes) -> bool:
 
 def _read(paths: Sequence[Path], options: ReadOptions, skip: Skip) -> xr.Dataset:
     if find_spec("satpy") is None:
-        raise InputError('This satellite needs an extra: pip install "nowcast-desk[satpy]".')
+        raise InputError("This satellite needs an extra: in the checkout, pip install '.[satpy]'.")
     from satpy.readers.core.grouping import group_files
 
     reader = next(filter(None, map(_satpy_reader, paths)), None)

@@ -1,10 +1,14 @@
+from itertools import product
+
 import numpy as np
 import pandas as pd
 import pytest
+from skimage.draw import polygon
 
 from nowcast.case import assumptions, step_minutes
 from nowcast.errors import InputError
 from nowcast.geo.grid import Grid
+from nowcast.geo.outlines import outlines
 from nowcast.io.opening import open_case
 from nowcast.io.summary import summarise
 from tests.sample_files import write_fy4, write_goes
@@ -71,7 +75,7 @@ def test_without_satpy_the_extra_is_named(tmp_path, monkeypatch):
     (tmp_path / "HS_H09_20240101_0000_B13_FLDK_R20_S0410.DAT").write_bytes(
         b"\1\x1a\1\x0b\0\0Himawari"
     )
-    with pytest.raises(InputError, match=r"nowcast-desk\[satpy\]"):
+    with pytest.raises(InputError, match=r"\.\[satpy\]"):
         open_case(tmp_path)
 
 
@@ -90,3 +94,25 @@ def test_real_images_match_another_reader(real_data, name):
     assert case.time[0] == np.datetime64(row.time[:-1])
     place = Grid.of(case).to_lonlat(case.x[middle[1]], case.y[middle[0]])
     assert place == pytest.approx((row.centre_lon, row.centre_lat), abs=0.001)
+
+
+def test_himawaris_sunlit_islands_are_warm_inside_their_coastlines(real_data):
+    pytest.importorskip("satpy")
+    case = open_case(real_data / "native/himawari_hsd")
+    grid, kelvin = Grid.of(case), case.brightness_temperature.values[0]
+    miyako = np.array(grid.from_lonlat(125.3, 24.77))
+    coasts = [line for line in outlines(grid)["coast"] if np.hypot(*(line[0] - miyako)) < 25_000]
+    land = np.hstack([polygon(*grid.to_pixel(*coast.T)) for coast in coasts])
+    warmth = {
+        shift: kelvin[land[0] + shift[0], land[1] + shift[1]].mean()
+        for shift in product(range(-3, 4), repeat=2)
+    }
+    assert np.abs(max(warmth, key=warmth.get)).max() <= 1
+
+
+def test_goes_ends_at_the_limb_of_the_earth(real_data):
+    """Its water-vapour channel can't see a coast."""
+    case = open_case(real_data / "native/goes_abi_l1b")
+    longitudes, _ = Grid.of(case).to_lonlat(*np.meshgrid(case.x, case.y))
+    in_space = ~np.isfinite(longitudes)
+    assert in_space.any() and (in_space == case.brightness_temperature[0].isnull()).all()
