@@ -29,6 +29,8 @@ def csi_by_lead(scores: xr.Dataset) -> go.Figure:
         _add_guide(figure, at["lead"].values[[0, -1]], [1, 1], column, row=2)
     top = np.clip(1.05 * float(scores["bias"].fillna(0).max()), 2.05, 4)
     figure.update_yaxes(rangemode="tozero", row=1)
+    if scores["csi"].isnull().all():
+        figure.update_yaxes(range=[0, 1], row=1)
     figure.update_yaxes(range=[-0.05, top], dtick=1, row=2)
     figure.update_yaxes(title_text="Bias", row=2, col=1)
     figure.update_xaxes(title_text=_LEAD, row=2)

@@ -13,7 +13,7 @@ from nowcast.figures.colours import Scale
 
 MAX_FRAMES = 150
 _MAX_PIXELS_LOADED = 100_000_000
-_LEAST_FRAMES = 13
+_LEAST_FRAMES = 17  # the desk's usual past, the issue scan, and every lead
 
 
 @dataclass(frozen=True, eq=False)

@@ -69,7 +69,8 @@ def ranking(scores: xr.Dataset) -> pd.DataFrame:
         if f"headline_{name}" in scores:
             columns[label(name, scores)] = scores[f"headline_{name}"]
     table = pd.DataFrame({name: values.values for name, values in columns.items()})
-    return table.set_index(scores["model"].to_index()).sort_values("Rank", kind="stable")
+    table = table.set_index(scores["model"].to_index()).sort_values("Rank", kind="stable")
+    return table if scores["merit"].notnull().any() else table.drop(columns="Rank")
 
 
 def decimals(column: str, kind: Kind = "radar") -> int:

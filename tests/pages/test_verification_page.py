@@ -62,6 +62,12 @@ def test_cloud_and_dry_cases_are_drawn(verification, view):
         assert app.get("plotly_chart")
 
 
+def test_a_dry_case_ranks_no_model(verification):
+    dry = radar_case(20, (32, 32))
+    app, _ = verification(dry.assign(DBZH=dry["DBZH"] * 0))
+    assert "Rank" not in app.dataframe[0].value
+
+
 @pytest.mark.parametrize(
     ("frames", "query", "cause"), [(1, {}, "single scan"), (20, {"thresholds_dbz": "x"}, "numbers")]
 )
