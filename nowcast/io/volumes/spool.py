@@ -4,6 +4,7 @@ import threading
 from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
+from zipfile import ZIP_DEFLATED, ZipFile
 
 import numpy as np
 
@@ -39,9 +40,15 @@ class Spool:
             for name, shape in self._shapes.items()
         }
 
-    def _save(self, number: int, fields: Mapping[str, Any]) -> None:
-        with atomic_path(self._scratch.path / f"{number}.npz") as path:
-            np.savez_compressed(path, **fields)
+    def _save(self, number: int, fields: Fields) -> None:
+        """Packed lightly, since `savez_compressed` takes longer than the gridding."""
+        with (
+            atomic_path(self._scratch.path / f"{number}.npz") as path,
+            ZipFile(path, "w", ZIP_DEFLATED, compresslevel=1) as archive,
+        ):
+            for name, values in fields.items():
+                with archive.open(f"{name}.npy", "w") as member:
+                    np.save(member, values)
 
     def _read(self, name: str, number: int) -> np.ndarray:
         path = self._scratch.path / f"{number}.npz"
