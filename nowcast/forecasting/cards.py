@@ -35,6 +35,7 @@ class Card:
     paper: str = ""
     departures: list[str] = field(default_factory=list)
     unmeasured: list[str] = field(default_factory=list)
+    partner: str = ""  # a network of the project's whose forecast is mixed into this one's
 
 
 def load_card(path: Path) -> Card:

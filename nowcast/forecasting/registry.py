@@ -55,13 +55,19 @@ class Model:
         return calibration_path(self.kind, self.card.name if self.card else self.name)
 
     @property
+    def partner(self) -> "Model | None":
+        if not (self.card and self.card.partner):
+            return None
+        return _network(self.kind, model_path(self.kind, self.card.partner), self.colour)
+
+    @property
     def version(self) -> str:
         """Changes whenever the model's forecasts would."""
         files = [path for path in (self.weights, self.calibration) if path and path.exists()]
         hashes = [_file_hash(path, path.stat().st_mtime_ns) for path in files]
-        return hashlib.sha256(repr((METHODS_VERSION, self.method, hashes)).encode()).hexdigest()[
-            :10
-        ]
+        hashes += [partner.version] if (partner := self.partner) else []
+        identity = METHODS_VERSION, self.method, hashes
+        return hashlib.sha256(repr(identity).encode()).hexdigest()[:10]
 
     def was_trained_on(self, case: xr.Dataset) -> bool:
         events = {event["event"] for event in self.card.training_events} if self.card else set()
@@ -170,7 +176,7 @@ def _own(kind: Kind, name: str) -> Model:
 
 def _network(kind: Kind, weights: Path, colour: str) -> Model:
     card = load_card(weights)
-    steered = card.architecture == "steered"
+    steered = card.architecture.startswith("steered")
     method = "steered.steered" if steered else "published.published"
     history = int(card.config.get("history", 2))
     return Model(

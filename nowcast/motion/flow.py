@@ -106,6 +106,11 @@ def _solve(terms: Tensor, flow: Tensor, scale: int) -> Tensor:
     damping = 0.01 * (xx + yy) + 1e-9
     xx, yy = xx + damping, yy + damping
     xr, yr = xr + damping * flow[:, 0], yr + damping * flow[:, 1]
+    return solve_flow(xx, xy, yy, xr, yr)
+
+
+def solve_flow(xx: Tensor, xy: Tensor, yy: Tensor, xr: Tensor, yr: Tensor) -> Tensor:
+    """The flow that satisfies each cell's two normal equations."""
     return torch.stack([yy * xr - xy * yr, xx * yr - xy * xr], 1) / (xx * yy - xy * xy)[:, None]
 
 

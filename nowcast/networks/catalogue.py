@@ -13,10 +13,12 @@ from nowcast.networks.predrnn import PredRNN
 from nowcast.networks.sa_st_lstm import SASTLSTM
 from nowcast.networks.smaat_unet import SmaAtUNet
 from nowcast.networks.steered import Steered
+from nowcast.networks.steered_cloud import SteeredCloud
 from nowcast.networks.trajgru import TrajGRU
 
 ARCHITECTURES: dict[str, Callable[..., nn.Module]] = {
     "steered": Steered,
+    "steered-cloud": SteeredCloud,
     "gca-ensemble": lambda history, steps: Bagged([GCAConvLSTM(steps) for _ in range(3)]),
     "gca-convlstm": lambda history, steps: GCAConvLSTM(steps),
     "convlstm": lambda history, steps: ConvLSTM(steps),

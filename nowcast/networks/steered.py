@@ -62,60 +62,70 @@ class Steered(nn.Module):
     def encode(self, past: Past) -> Encoded:
         shifts = displacements(past.flow, range(1, self.history))
 
-        def features(window: Window) -> tuple[Tensor, ...]:
-            levels = self.encoder(self._describe(past, shifts, window), past.spacing)
-            return self.to_moving(levels[0]), self.to_fixed(levels[0]), self.to_flow(levels[2])
+        def tile(window: Window) -> Sequence[Tensor]:
+            def aligned(sequence: Tensor) -> Tensor:
+                newest, *earlier = sequence.split(1, 1)[: -self.history - 1 : -1]
+                moved = map(partial(warp, window=window), earlier, shifts)
+                return torch.cat([window.cut(newest), *moved], 1)
 
-        moving, fixed, correction = _ENCODING.run(features, past.frames.shape[-2:])
-        covered = F.avg_pool2d(past.valid[:, -1:].float(), PATCH)
-        moving = torch.cat([moving.float(), covered], 1).contiguous()
-        last = past.frames[:, -1:].clone()  # a view would keep every frame in memory
-        return Encoded(last, moving, fixed.contiguous(), past.flow + correction, past.spacing)
+            frames, valid, flow = map(window.cut, past[:3])
+            here = Past(frames, valid, flow, past.spacing)
+            return self._encode(here, aligned(past.frames), aligned(past.valid))
+
+        *features, correction = _ENCODING.run(tile, past.frames.shape[-2:])
+        last, moving, fixed = (part.contiguous() for part in features)
+        return Encoded(last, moving, fixed, past.flow + correction, past.spacing)
 
     def decode(self, encoded: Encoded, leads: Sequence[float]) -> Iterator[Distribution]:
         """One lead and one tile at a time, which keeps a large grid's memory small."""
         for lead, shift in zip(leads, displacements(encoded.flow, leads), strict=True):
-            tile = partial(self._decode, encoded, shift, min(lead, self.reach) / self.steps)
+            tile = partial(self._carry, encoded, shift, min(lead, self.reach) / self.steps)
             yield Distribution(*_DECODING.run(tile, encoded.last.shape[-2:]))
 
-    def _describe(self, past: Past, shifts: Sequence[Tensor], window: Window) -> Tensor:
-        """The encoder's input, at a quarter of the resolution."""
+    def _encode(
+        self, past: Past, echo: Tensor, known: Tensor, hint: Tensor | None = None
+    ) -> list[Tensor]:
+        """What rides the flow, finely and coarsely; what stays; and the flow's correction.
 
-        def aligned(sequence: Tensor) -> Tensor:
-            newest, *earlier = sequence.split(1, 1)[: -self.history - 1 : -1]
-            moved = map(partial(warp, window=window), earlier, shifts)
-            return torch.cat([window.cut(newest), *moved], 1)
-
-        echo, frames = aligned(past.frames), window.cut(past.frames)
+        `echo` and `known` are the past carried to the issue time, newest first.
+        """
         growth = 2 * (echo[:, :-1] - echo[:, 1:])
-        unmoved = F.avg_pool2d(frames[:, -self.history :], PATCH)
-        flow = resize(window.cut(past.flow), unmoved.shape[-2:])
+        unmoved = F.avg_pool2d(past.frames[:, -self.history :], PATCH)
+        flow, covered = resize(past.flow, unmoved.shape[-2:]), F.avg_pool2d(known, PATCH)
         parts = [
             F.pixel_unshuffle(torch.cat([echo[:, :1], growth], 1), PATCH),
-            F.avg_pool2d(aligned(past.valid), PATCH) / GAIN,
+            covered / GAIN,
             unmoved,
             flow.square().sum(1, keepdim=True).sqrt() / 12,
-            F.avg_pool2d(frames.amin(1, keepdim=True), PATCH),  # clutter and anchored rain
+            F.avg_pool2d(past.frames.amin(1, keepdim=True), PATCH),  # clutter and anchored rain
         ]
-        return torch.cat(parts, 1).mul_(GAIN)
+        levels = self.encoder(torch.cat(parts, 1).mul_(GAIN), past.spacing, hint)
+        moving = torch.cat([self.to_moving(levels[0]).float(), covered[:, :1]], 1)
+        return [echo[:, :1], moving, self.to_fixed(levels[0]), self.to_flow(levels[2])]
 
-    def _decode(self, encoded: Encoded, shift: Tensor, lead: float, window: Window) -> Distribution:
-        carried = warp(encoded.last, shift, window=window)
-        patches = F.pixel_unshuffle(carried, PATCH)
+    def _carry(self, encoded: Encoded, shift: Tensor, lead: float, window: Window) -> Distribution:
+        carried = encoded._replace(
+            last=warp(encoded.last, shift, window=window),
+            moving=warp(encoded.moving, shift / PATCH, window=window),
+            fixed=window.cut(encoded.fixed),
+        )
+        return self._decode(carried, lead)[0]
+
+    def _decode(
+        self, carried: Encoded, lead: float, hint: Tensor | None = None
+    ) -> tuple[Distribution, Tensor]:
+        """The forecast from what has been carried to its lead, and the decoder's features."""
+        patches = F.pixel_unshuffle(carried.last, PATCH)
         when = patches.new_tensor([2 * lead, math.log(lead)]).view(1, 2, 1, 1)
-        parts = [
-            warp(encoded.moving, shift / PATCH, window=window),
-            window.cut(encoded.fixed),
-            GAIN * patches,
-            when.expand(len(patches), 2, *patches.shape[-2:]),
-        ]
+        when = when.expand(len(patches), 2, *patches.shape[-2:])
+        parts = carried.moving, carried.fixed, GAIN * patches, when
         # In the convolutions' own precision, which halves what there is to rearrange.
-        image = torch.cat([part.to(encoded.fixed.dtype) for part in parts], 1)
-        features = self.decoder(image, encoded.spacing)[0]
+        image = torch.cat([part.to(carried.fixed.dtype) for part in parts], 1)
+        features = self.decoder(image, carried.spacing, hint)[0]
         coarse = [self.to_parameters(features).float().contiguous(), patches.mean(1, keepdim=True)]
-        full = resize(torch.cat(coarse, 1), carried.shape[-2:])
+        full = resize(torch.cat(coarse, 1), carried.last.shape[-2:])
         presence, level, spread, sharpness, smooth = full.split(1, 1)
         detail = F.pixel_shuffle(self.to_detail(features).float().contiguous(), PATCH)
-        location = smooth.lerp(carried, sharpness.sigmoid()).add(level, alpha=0.2)
+        location = smooth.lerp(carried.last, sharpness.sigmoid()).add(level, alpha=0.2)
         scale = 0.004 + 0.08 * F.softplus(spread)
-        return Distribution(presence + 3, location.add(detail, alpha=0.03), scale)
+        return Distribution(presence + 3, location.add(detail, alpha=0.03), scale), features

@@ -50,13 +50,14 @@ class Tiling:
         totals: list[Tensor] = []
         for window in windows:
             weights = cache(partial(self._weights, window))
-            for index, part in enumerate(function(window)):
+            parts = function(window)
+            for index, part in enumerate(parts):
                 cell = (window.rows.stop - window.rows.start) // part.shape[-2]
                 if index == len(totals):
                     shape = (*part.shape[:-2], height // cell, width // cell)
                     totals.append(large_zeros(shape, part.device))
                 window.cut(totals[index]).addcmul_(part, weights(cell, part.device))
-        return totals
+        return [total.to(part.dtype) for total, part in zip(totals, parts, strict=True)]
 
     def _weights(self, window: Window, cell: int, device: torch.device) -> Tensor:
         down = self._fade(window.rows, window.shape[0], cell)

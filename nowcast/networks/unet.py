@@ -35,10 +35,10 @@ class UNet(nn.Module):
         self.ups = nn.ModuleList(conv(coarse, fine, 1) for fine, coarse in pairwise(widths))
         self.merges = nn.ModuleList(conv(width, width) for width in widths[:-1])
 
-    def forward(self, image: Tensor, context: Tensor) -> list[Tensor]:
-        """The features of every level, finest first."""
+    def forward(self, image: Tensor, context: Tensor, hint: Tensor | None = None) -> list[Tensor]:
+        """The features of every level, finest first. `hint` is added to the first ones."""
         start = self.stem(channels_last(image)) + self.context(context[..., None, None])
-        levels = [self.blocks[0](start)]
+        levels = [self.blocks[0](start if hint is None else start + hint)]
         for down, block in zip(self.downs, self.blocks[1:], strict=True):
             levels.append(self.dropout(block(down(levels[-1]))))
         for i in reversed(range(len(self.ups))):

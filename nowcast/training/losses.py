@@ -39,5 +39,11 @@ def distribution_loss(forecast: Distribution, truth: Tensor, valid: Tensor, kind
     return _observed_mean(cost, valid)
 
 
+def squared_loss(mean: Tensor, truth: Tensor, valid: Tensor, spacing: Tensor) -> Tensor:
+    """Squared error, over the step: it grows with that, and long steps would drown short ones."""
+    weight = valid * (-spacing[:, 0]).exp().view(-1, 1, 1, 1)
+    return 600 * _observed_mean((mean - truth).square(), weight)
+
+
 def _observed_mean(cost: Tensor, valid: Tensor) -> Tensor:
     return (cost * valid).sum() / valid.sum().clamp(min=1)

@@ -122,6 +122,7 @@ def write_up(
         title=name,
         origin=origin,
         command=command,
+        partner="" if recipe.from_scratch else parent.partner,
         training_events=list({e["event"]: e for e in [*inherited, *own_events]}.values()),
         curve=[_curve_point(point, recipe.batch / epoch_windows) for point in outcome.curve],
         skill={

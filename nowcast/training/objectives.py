@@ -12,7 +12,7 @@ from nowcast.forecasting.tasks import TASKS
 from nowcast.motion.flow import estimate_flow
 from nowcast.networks.steered import Past, Steered
 from nowcast.training.loop import Objective
-from nowcast.training.losses import distribution_loss, field_loss
+from nowcast.training.losses import distribution_loss, field_loss, squared_loss
 from nowcast.training.sampling import Sampler
 from nowcast.verification.continuous import psnr_db, similarity_sum
 
@@ -58,9 +58,10 @@ def _judge(
     with fast_precision(frames.device, allowed=False):
         flow = estimate_flow(seen, covered)
     forecast = network(Past(seen, covered, flow, spacing), leads.tolist())
-    with torch.no_grad():
-        field = forecast.mean()
-    return distribution_loss(forecast, truth, observed, kind), field
+    loss, field = distribution_loss(forecast, truth, observed, kind), forecast.mean()
+    if kind == "satellite":  # where the mean is what is shown
+        loss = loss + squared_loss(field, truth, observed * covered[:, -1:], spacing)
+    return loss, field
 
 
 @torch.no_grad()

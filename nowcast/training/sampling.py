@@ -17,7 +17,6 @@ _CENTRES_A_CASE = 2000
 _PICTURE_WEIGHT = 0.15  # cases recovered from pictures are smooth, and would otherwise dominate
 _INTENSE: dict[Kind, float] = {"radar": 38 / 70, "satellite": 80 / 125}
 _LONGEST_STEP_MINUTES: dict[Kind, float] = {"radar": 10, "satellite": 60}
-_GAINS: dict[Kind, tuple[float, float]] = {"radar": (0.92, 1.15), "satellite": (0.92, 1.08)}
 
 
 @dataclass(frozen=True)
@@ -108,12 +107,14 @@ class Sampler:
         fitting = (len(pack.slots) - 1) // (self.task.history + self.task.steps - 1)
         widest = max(1, min(fitting, round(_LONGEST_STEP_MINUTES[self.kind] / pack.step_minutes)))
         stride = int(1 + rng.random() ** 2 * widest)
-        # Half of the windows keep the case's own pixels and values, as forecasts will meet them.
-        angle, zoom, gain, drift = int(rng.integers(4)) * np.pi / 2, 1.0, 1.0, np.zeros(2)
-        if rng.random() < 0.5:
+        angle, zoom, gain = int(rng.integers(4)) * np.pi / 2, 1.0, 1.0
+        drift: np.ndarray = np.zeros(2)
+        if self.kind == "satellite":
+            # Cloud moves a pixel or less a step, which resampling would blur.
+            gain, drift = rng.uniform(0.8, 1.2), rng.integers(-2, 3, 2) * float(rng.random() < 0.2)
+        elif rng.random() < 0.5:  # the rest keep the pixels and values that forecasts will meet
             angle, zoom = rng.uniform(0, 2 * np.pi), np.exp(rng.uniform(-0.35, 0.35))
-            gain = rng.uniform(*_GAINS[self.kind])
-            drift = rng.uniform(-2, 2, 2) * (rng.random() < 0.35)
+            gain, drift = rng.uniform(0.92, 1.15), rng.uniform(-2, 2, 2) * (rng.random() < 0.35)
         rotation = np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
         return _View(zoom * rotation * [1, rng.choice([-1, 1])], drift, stride, gain, zoom)
 

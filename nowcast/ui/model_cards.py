@@ -99,6 +99,7 @@ def _description(card: Card) -> dict[str, str]:
     facts = {
         "Paper": card.paper,
         "Architecture": card.architecture,
+        "Mixed with": card.partner,
         "Reads": ", ".join(card.variables),
         "Scaling": card.scaling,
         "Steps in training": _span(card.step_minutes, "minutes"),

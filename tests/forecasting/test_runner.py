@@ -107,13 +107,14 @@ def test_two_hours_begin_as_the_usual_forecast(model):
     np.testing.assert_allclose(long.DBZH[:10], nowcast.forecast(case, model).DBZH, atol=1e-4)
 
 
-def test_tiles_give_what_one_pass_gives(monkeypatch):
-    case = radar_case(8, (96, 1024), velocity=(3, 0))
-    whole = nowcast.forecast(case, thresholds=[25], lead_minutes=15)
+@pytest.mark.parametrize(("make", "threshold"), [(radar_case, 25), (satellite_case, 241)])
+def test_tiles_give_what_one_pass_gives(monkeypatch, make, threshold):
+    case = make(8, (96, 1024))
+    whole = nowcast.forecast(case, thresholds=[threshold], lead_minutes=15)
     clear_caches()
     for name in ("_ENCODING", "_DECODING"):
         monkeypatch.setattr(steered, name, replace(getattr(steered, name), tile_px=384))
-    in_tiles = nowcast.forecast(case, thresholds=[25], lead_minutes=15)
+    in_tiles = nowcast.forecast(case, thresholds=[threshold], lead_minutes=15)
     clear_caches()
     assert abs(in_tiles.probability - whole.probability).max() < 0.06
 

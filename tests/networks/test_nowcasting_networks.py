@@ -6,6 +6,8 @@ from nowcast.networks.bagging import Bagged
 from nowcast.networks.crevnet import TwoWayAutoencoder
 from nowcast.networks.distribution import Distribution
 from nowcast.networks.sa_st_lstm import DEPTH, CausalConv3d
+from nowcast.networks.steered import Past, Steered
+from nowcast.networks.steered_cloud import SteeredCloud
 from nowcast.networks.tiling import Tiling
 
 
@@ -42,6 +44,16 @@ def test_quantile_exceedance_and_mean_describe_one_distribution():
     assert distribution.exceedance(distribution.exceeded_with(0.3)).item() == pytest.approx(0.3)
     quantiles = distribution.exceeded_with((torch.arange(2000) + 0.5) / 2000)
     assert quantiles.mean().item() == pytest.approx(distribution.mean().item(), abs=1e-3)
+
+
+def test_the_cloud_networks_additions_start_at_nothing():
+    plain, cloud = Steered(5, 5, 5).eval(), SteeredCloud(5, 5, 5).eval()
+    for parameter in plain.parameters():
+        parameter.add_(0.02 * torch.randn_like(parameter))
+    cloud.load_state_dict(plain.state_dict(), strict=False)
+    frames = torch.rand(2, 5, 32, 64)
+    past = Past(frames, torch.ones_like(frames), torch.randn(2, 2, 2, 4), torch.zeros(2, 2))
+    torch.testing.assert_close(cloud(past, [1, 3.5]), plain(past, [1, 3.5]))
 
 
 def smooth_and_pool(image):

@@ -18,6 +18,12 @@ _TILING = Tiling(768, halo_px=128)
 
 
 def published(scene: Scene, model: Model, leads: Sequence[float]) -> Outlook:
+    field = scaled_forecast(scene, model, leads)
+    return Outlook(scene.history.scaling.from_network(field.numpy()))
+
+
+def scaled_forecast(scene: Scene, model: Model, leads: Sequence[float]) -> Tensor:
+    """(lead, y, x), on the CPU."""
     network = trained_network(model)
     recent = scene.without_holes(*scene.sequence())
     frames = [recent[:, -1:].clone()]
@@ -25,8 +31,7 @@ def published(scene: Scene, model: Model, leads: Sequence[float]) -> Outlook:
         ahead = _run(network, recent)
         frames += ahead.split(1, 1)
         recent = ahead
-    field = torch.cat([scene.crop(_at(frames, lead, scene))[0] for lead in leads])
-    return Outlook(scene.history.scaling.from_network(field.cpu().numpy()))
+    return torch.cat([scene.crop(_at(frames, lead, scene))[0] for lead in leads]).cpu()
 
 
 def _run(network: nn.Module, frames: Tensor) -> Tensor:

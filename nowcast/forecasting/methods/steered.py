@@ -9,9 +9,11 @@ import torch
 from torch import Tensor
 
 from nowcast.forecasting.area_matching import area_matched
+from nowcast.forecasting.cloud_field import cloud_field, drawn_toward
 from nowcast.forecasting.device import fast_precision
 from nowcast.forecasting.members import draw_members
 from nowcast.forecasting.methods.loading import trained_network
+from nowcast.forecasting.methods.published import scaled_forecast
 from nowcast.forecasting.outlook import Outlook, Uncertainty
 from nowcast.forecasting.registry import Model
 from nowcast.forecasting.scene import Scene
@@ -40,13 +42,17 @@ def blended(scene: Scene, model: Model, leads: Sequence[float]) -> Outlook:
 
 
 def _outlook(scene: Scene, model: Model, leads: Sequence[float], views: Sequence[View]) -> Outlook:
-    kind, scaling = scene.history.kind, scene.history.scaling
+    is_radar, scaling = scene.history.kind == "radar", scene.history.scaling
+    step_minutes = scene.history.step_minutes
     covered = torch.from_numpy(scene.covered)
     field = large_zeros((len(leads), *scene.shape))
     # Half precision keeps a continent's distributions in memory.
     kept = torch.empty(3, 0 if scene.field_only else len(leads), *scene.shape, dtype=torch.float16)
-    for index, here in enumerate(_distributions(scene, model, leads, views)):
-        field[index] = area_matched(here, covered) if kind == "radar" else here.mean()
+    by_lead = _distributions(scene, model, leads, views)
+    if partner := model.partner:
+        by_lead = map(drawn_toward, by_lead, scaled_forecast(scene, partner, leads))
+    for index, here in enumerate(by_lead):
+        field[index] = area_matched(here, covered) if is_radar else cloud_field(here, step_minutes)
         for store, parameter in zip(kept, here, strict=True):
             store[index : index + 1] = parameter
     to_values = scaling.from_network
