@@ -2,11 +2,13 @@
 
     python benchmarks/speed.py $DATA [SECTION ...]
 
-Sections: peers, features, scale, loop. The default is all. Close other programs first.
+Sections: peers, features, scale, volumes, loop. The default is all. Close other programs first.
 """
 
+import bz2
 import gc
 import os
+import shutil
 import statistics
 import subprocess
 import sys
@@ -135,7 +137,7 @@ def scale(data: Path, scratch: Path) -> None:
     for side, scans in ((1000, 10), (2000, 10), (3500, 10), (512, 200), (512, 600)):
         case, path = resized(source, side, scans), scratch / f"scale-{side}-{scans}.nc"
         nowcast.save_case(case, path)
-        function = seconds(partial(nowcast.forecast, case))
+        function = seconds(partial(nowcast.forecast, case), 3)
         del case
         forget()
         start = time.perf_counter()
@@ -147,12 +149,30 @@ def scale(data: Path, scratch: Path) -> None:
         )
 
 
+def volumes(data: Path, scratch: Path) -> None:
+    """One real CINRAD SA volume, stamped with 600 times six minutes apart: 6 GB of disk."""
+    packed, folder = next((data / "native/cinrad_sa").iterdir()), scratch / "volumes"
+    words = np.frombuffer(bz2.decompress(packed.read_bytes()), "<u4").reshape(-1, 608).copy()
+    clock_ms, day = words[:, 7], words.view("<u2")[:, 16]
+    start_ms, first_day = clock_ms - clock_ms.min(), day.copy()
+    folder.mkdir()
+    for number in range(600):
+        day[:], clock_ms[:] = first_day + number // 240, start_ms + number % 240 * 360_000
+        words.tofile(folder / f"Z9577_{number:03}.bin")
+    one = seconds(partial(nowcast.open_case, folder / "Z9577_000.bin"), 3)
+    print(
+        f"Opening one volume: {one:.2f} s; 600: {seconds(partial(nowcast.open_case, folder)):.1f} s"
+    )
+    print(f"Forecast from the 600: {command('forecast', folder):.2f} GiB")
+    shutil.rmtree(folder)
+
+
 def loop(data: Path, scratch: Path) -> None:
     subprocess.run([sys.executable, Path(__file__).with_name("loop_speed.py")], check=True)
 
 
 def main(data: Path, chosen: list[str]) -> None:
-    sections = {section.__name__: section for section in (peers, features, scale, loop)}
+    sections = {section.__name__: section for section in (peers, features, scale, volumes, loop)}
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["NOWCAST_CASES"] = scratch
         os.environ["NOWCAST_CACHE_DIR"] = os.environ["NOWCAST_DATA_DIR"] = f"{scratch}/.home"

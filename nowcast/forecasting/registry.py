@@ -16,7 +16,7 @@ from nowcast.forecasting.calibration import calibration_path
 from nowcast.forecasting.cards import Card, load_card, model_path, user_cards, user_model_path
 
 DEFAULT_MODEL = "steered"
-METHODS_VERSION = "1"  # raised when a change of code changes forecasts, so kept scores are redone
+METHODS_VERSION = "2"  # raised when a change of code changes forecasts, so kept scores are redone
 
 # In the order in which they are offered, each with the colour that it keeps everywhere.
 _NETWORKS = {

@@ -1,6 +1,5 @@
 """Gridded scans in a row: all in memory if they are few, else made when read and kept on disk."""
 
-import threading
 from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
@@ -8,6 +7,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 
 import numpy as np
 
+from nowcast.io.netcdf import LOCK
 from nowcast.io.scans import lazy_stack
 from nowcast.io.scratch import Scratch
 from nowcast.io.volumes.gridding import Fields
@@ -28,7 +28,7 @@ class Spool:
     """`samples` are the scans that are gridded already; they tell which fields there are."""
 
     def __init__(self, samples: Mapping[int, Fields], grid_scan: Callable[[int], Fields]) -> None:
-        self._scratch, self._lock = Scratch(), threading.Lock()
+        self._scratch = Scratch()
         self._shapes, self._grid_scan = _shapes(samples), grid_scan
         for number, fields in samples.items():
             self._save(number, fields)
@@ -52,9 +52,11 @@ class Spool:
 
     def _read(self, name: str, number: int) -> np.ndarray:
         path = self._scratch.path / f"{number}.npz"
-        with self._lock:  # one volume at a time bounds the memory
-            if not path.exists():
-                self._save(number, self._grid_scan(number))
+        if not path.exists():
+            # One volume at a time bounds the memory. A lock of its own could deadlock with a save.
+            with LOCK:
+                if not path.exists():
+                    self._save(number, self._grid_scan(number))
         with np.load(path) as stored:
             return _fitted(stored.get(name), self._shapes[name])
 

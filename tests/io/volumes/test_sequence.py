@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from nowcast import open_case
+from nowcast import open_case, save_case
 from nowcast.geo.grid import Grid
 from nowcast.io.volumes import sequence
 from nowcast.io.volumes.polar import Site
@@ -125,6 +125,8 @@ def test_a_long_sequence_is_gridded_when_read_and_kept_on_disk(tmp_path, monkeyp
     for n in (7, 4, 6):
         assert lazy.isel(time=n).equals(eager.isel(time=n))
     assert max(most) <= 3 and lazy.equals(eager)
+    saved = save_case(open_case(tmp_path / "in", pixel_km=4), tmp_path / "saved.nc")
+    assert open_case(saved)["ZDR"].equals(eager["ZDR"])
     del lazy
     gc.collect()
     assert not list((tmp_path / "scratch").rglob("*.npz"))
