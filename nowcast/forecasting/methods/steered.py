@@ -1,5 +1,6 @@
 """`steered`: distributions, and from them one field, probabilities and members."""
 
+import math
 from collections.abc import Iterator, Sequence
 from itertools import product
 from typing import cast
@@ -26,15 +27,16 @@ from nowcast.networks.tiling import large_zeros
 View = tuple[bool, bool, bool]  # mirrored left to right, mirrored top to bottom, transposed
 # The weather doesn't mind which way is north, so every view gives a forecast of its own.
 _ALL_VIEWS: list[View] = list(product((False, True), (False, True), (False, True)))
-_USUAL_VIEWS = {
-    "radar": _ALL_VIEWS[:1],
-    # Satellite grids are coarse and their steps long, which leaves time for four.
-    "satellite": [view for view in _ALL_VIEWS if sum(view) % 2 == 0],
-}
+# Two views have 0.3 % more error on cloud than four, and one 1 to 2 %: not worth a long wait.
+_CLOUD_VIEWS = [_ALL_VIEWS[index] for index in (0, 6, 3, 5)]
+_FOUR_VIEWS_PIXELS, _TWO_VIEWS_PIXELS = 400**2, 800**2
 
 
 def steered(scene: Scene, model: Model, leads: Sequence[float]) -> Outlook:
-    return _outlook(scene, model, leads, _USUAL_VIEWS[scene.history.kind])
+    pixels = math.prod(scene.shape)
+    if scene.history.kind == "radar" or pixels > _TWO_VIEWS_PIXELS:
+        return _outlook(scene, model, leads, _ALL_VIEWS[:1])
+    return _outlook(scene, model, leads, _CLOUD_VIEWS[: 2 if pixels > _FOUR_VIEWS_PIXELS else 4])
 
 
 def blended(scene: Scene, model: Model, leads: Sequence[float]) -> Outlook:
