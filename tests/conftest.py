@@ -1,4 +1,5 @@
 import os
+import sys
 from pathlib import Path
 
 import pytest
@@ -26,3 +27,9 @@ def scratch_home(tmp_path_factory):
 @pytest.fixture(autouse=True)
 def fresh_data_dir(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("NOWCAST_DATA_DIR", str(tmp_path_factory.mktemp("data")))
+
+
+@pytest.fixture(autouse=True)
+def main_module_put_back(monkeypatch):
+    """Streamlit's test runner leaves its script as __main__, which spawned workers would run."""
+    monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])

@@ -19,8 +19,11 @@ def assert_plays_offline(new_page, path):
     assert page.title().endswith("Case review")
     panels = page.locator("canvas.panels").first
     panels.scroll_into_view_if_needed()
-    for stamp in (r"\+10 min", r"\+15 min"):
-        expect(panels).to_have_attribute("aria-label", re.compile(stamp))
+    for stamp in ("+10 min", "+15 min"):  # checked at every frame, since the loop doesn't wait
+        page.wait_for_function(
+            "([canvas, stamp]) => canvas.ariaLabel?.includes(stamp)",
+            arg=[panels.element_handle(), stamp],
+        )
     expect(page.locator(".chart .main-svg").last).to_be_attached()
     return page
 

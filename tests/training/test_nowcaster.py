@@ -72,7 +72,7 @@ def test_bagging_draws_as_many_events_as_there_are(tmp_path):
     [(radar_case, "steered"), (radar_case, "gca-ensemble"), (satellite_case, "sa-st-lstm")],
 )
 def test_a_fine_tuned_model_can_be_used_at_once(tmp_path, make, model):
-    result = run(archive(tmp_path, make), Plan(steps=6, rate=3e-4, validations=1), model=model)
+    result = run(archive(tmp_path, make), Plan(steps=10, rate=3e-4, validations=2), model=model)
     assert result.improved
     assert result.card.origin.startswith("Fine-tuned")
     case = nowcast.open_case(split_by_event(tmp_path)[0][0].path)
