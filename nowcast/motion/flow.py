@@ -56,9 +56,13 @@ def _pyramid(frames: Tensor, valid: Tensor, coarsest: int) -> dict[int, tuple[Te
     levels = {}
     for power in range(1, round(math.log2(coarsest)) + 1):
         frames, valid = _halved(frames), _halved(valid)
-        smooth = F.avg_pool2d(frames, 3, 1, 1, count_include_pad=False)
-        levels[2**power] = smooth, _eroded(valid)
+        levels[2**power] = box_mean(frames), _eroded(valid)
     return levels
+
+
+def box_mean(images: Tensor) -> Tensor:
+    """Over 3 x 3 pixels."""
+    return F.avg_pool2d(images, 3, 1, 1, count_include_pad=False)
 
 
 def _halved(images: Tensor) -> Tensor:

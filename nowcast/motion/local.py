@@ -5,17 +5,12 @@ from torch import Tensor
 from torch.nn import functional as F
 
 from nowcast.motion.advection import resize
-from nowcast.motion.flow import gaussian_blur, solve_flow
+from nowcast.motion.flow import box_mean, gaussian_blur, solve_flow
 
 CELL_PX = 4
 # Each estimate's window: its radius in cells, and how many of the newest pairs of frames it reads.
 WINDOWS = ((0.4, 1), (0.7, 2), (1.2, 4), (3.0, 1), (3.0, 4))
 _ROBUST_CONTRAST, _FASTEST_PX = 0.02, 3
-
-
-def box_mean(images: Tensor) -> Tensor:
-    """Over 3 x 3 pixels."""
-    return F.avg_pool2d(images, 3, 1, 1, count_include_pad=False)
 
 
 @torch.no_grad()

@@ -9,7 +9,8 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from nowcast.motion.advection import resize, warp
-from nowcast.motion.local import WINDOWS, box_mean, local_flows
+from nowcast.motion.flow import box_mean
+from nowcast.motion.local import WINDOWS, local_flows
 from nowcast.networks.distribution import Distribution
 from nowcast.networks.layers import PATCH, channels_last, conv, zeroed
 from nowcast.networks.steered import Encoded, Past, Steered
