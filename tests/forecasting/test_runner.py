@@ -1,4 +1,5 @@
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
@@ -107,7 +108,9 @@ def test_two_hours_begin_as_the_usual_forecast(model):
     np.testing.assert_allclose(long.DBZH[:10], nowcast.forecast(case, model).DBZH, atol=1e-4)
 
 
-@pytest.mark.parametrize(("make", "threshold"), [(radar_case, 25), (satellite_case, 241)])
+@pytest.mark.parametrize(
+    ("make", "threshold"), [(partial(radar_case, velocity=(3, 0)), 25), (satellite_case, 241)]
+)
 def test_tiles_give_what_one_pass_gives(monkeypatch, make, threshold):
     case = make(8, (96, 1024))
     whole = nowcast.forecast(case, thresholds=[threshold], lead_minutes=15)

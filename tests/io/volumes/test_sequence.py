@@ -124,7 +124,7 @@ def test_a_long_sequence_is_gridded_when_read_and_kept_on_disk(tmp_path, monkeyp
     assert kept == list("012358")
     for n in (7, 4, 6):
         assert lazy.isel(time=n).equals(eager.isel(time=n))
-    assert max(most) <= 3 and lazy.equals(eager)
+    assert max(most) <= 3 and lazy["DBZH"].chunks and lazy.equals(eager)
     saved = save_case(open_case(tmp_path / "in", pixel_km=4), tmp_path / "saved.nc")
     assert open_case(saved)["ZDR"].equals(eager["ZDR"])
     del lazy
