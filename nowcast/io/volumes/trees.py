@@ -43,7 +43,9 @@ _RESTORED_NAMES = {
     "corrected_reflectivity_horizontal",
     "corrected_differential_reflectivity",
 }
-_SAYS_RESTORED = re.compile(r"attenuation.corrected|(?<!not )\bcorrected for (\w+ )?attenuation")
+_SAYS_RESTORED = re.compile(
+    r"(?<!not.)(?<!non.)\b(attenuation.corrected|corrected for (\w+ )?attenuation)"
+)
 _STANDARD_NAMES = {
     "DBZH": "equivalent_reflectivity_factor",
     "VRADH": "radial_velocity_of_scatterers_away_from_instrument",

@@ -74,6 +74,7 @@ def test_one_low_sweep_gives_a_calibrated_dual_polarisation_case(tmp_path):
         ("corrected_reflectivity", "", True),
         ("DBZ", "Attenuation-corrected reflectivity", True),
         ("DBZ", "Reflectivity, not corrected for attenuation", False),
+        ("DBZ", "Reflectivity, not attenuation-corrected", False),
         ("DBZ", "Reflectivity corrected for clutter", False),
     ],
 )
